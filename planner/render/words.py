@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total
 from jugplan.model.amounts import written
+from jugplan.model.moves import matching_moves, name_key
 from jugplan.model.wording import counted as counted
 from jugplan.model.wording import listed as listed
 
@@ -78,12 +79,26 @@ def goal_text(puzzle: Puzzle) -> str:
             return "none"
 
 
+def ban_texts(puzzle: Puzzle) -> list[str]:
+    """Each ban in words, such as `pouring big into any other jug`."""
+    titles = jug_titles(puzzle)
+
+    def text(moves: list[Move]) -> str:
+        firsts, lasts = ({titles[move.jugs[end]] for move in moves} for end in (0, -1))
+        words = f"{moves[0].kind}ing {firsts.pop() if len(firsts) == 1 else 'any jug'}"
+        into = f" into {lasts.pop() if len(lasts) == 1 else 'any other jug'}"
+        return words + into if moves[0].kind == "pour" else words
+
+    bans = (matching_moves(pattern, puzzle.labels) for pattern in dict.fromkeys(map(name_key, puzzle.ban)))
+    return list(dict.fromkeys(text(moves) for moves in bans if moves))
+
+
 def rules_text(puzzle: Puzzle) -> str:
     """Such as `Jugs of 8, 5 and 3, with no tap and no drain.`"""
     supply = f"{'a' if puzzle.tap else 'no'} tap and {'a' if puzzle.drain else 'no'} drain"
     text = f"{jugs_text(puzzle).capitalize()}, with {supply}."
-    if puzzle.ban:
-        text += f" Banned: {listed(map(str, puzzle.ban), most=3)}."
+    if bans := ban_texts(puzzle):
+        text += f" Banned: {listed(bans, most=3)}."
     if puzzle.forbid:
         text += f" Forbidden: {listed(map(state_text, puzzle.forbid), most=3)}."
     return text

@@ -14,6 +14,7 @@ from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.render import page as pages
 from jugplan.render.page.hints import hints
+from jugplan.render.words import ban_texts
 
 
 @pytest.mark.parametrize("objective", ["moves", "poured", "drawn", "moved"])
@@ -42,6 +43,30 @@ def test_hints_lead_from_every_state_to_the_goal_at_the_least_cost(objective):
 def test_hints_are_left_out_where_there_are_too_many_states():
     assert hints(Puzzle([10**15, 7], Goal(target=10**14)).task) is None
     assert hints(Puzzle(range(1, 65), Goal(total=2000)).task) is None
+
+
+@pytest.mark.parametrize(
+    ("bans", "words"),
+    [
+        (["pour 0 1", "POUR a  big   one"], ["pouring A into Big one"]),
+        (["pour A *", "pour * 1"], ["pouring A into any other jug", "pouring any jug into Big one"]),
+        (["pour * *"], ["pouring any jug into any other jug"]),
+        (["fill 2", "empty *"], ["filling C", "emptying any jug"]),
+    ],
+)
+def test_bans_are_said_in_words(bans, words):
+    assert ban_texts(Puzzle([3, 5, 7], names=["A", "Big one", "C"], ban=bans)) == words
+
+
+def test_a_ban_that_matches_no_move_is_not_mentioned():
+    assert ban_texts(Puzzle([3], ban=["pour * *"])) == []
+
+
+def test_the_page_states_the_rules_with_the_jugs_names():
+    puzzle = Puzzle([3, 5], Goal(target=5), names=["A", "B"], ban=["pour 0 *"], forbid=[[3, 5]])
+    text = pages.plan_page(puzzle, Result(status="optimal", plan=(Move.fill(1),), cost=1, found_by="bfs"))
+    assert "Banned: pouring A into B." in text
+    assert "Forbidden levels of A and B: (3, 5)." in text
 
 
 def test_a_plan_that_breaks_the_puzzles_rules_is_refused():

@@ -1,8 +1,10 @@
 """The plan page and the state graph, in a real browser."""
 
 import random
+import re
 import shutil
 from dataclasses import replace
+from html import escape
 from pathlib import Path
 
 import pytest
@@ -39,7 +41,7 @@ AWKWARD = {
     "64 jugs": Puzzle(range(1, 65), Goal(total=3)),
     "Japanese": replace(DECANTING, names=JAPANESE),
     "Hebrew": HEBREW,
-    "long names": Puzzle([3, 5, 7], Goal(target=2, jugs=[1]), names=[*LONG_NAMES, "W" * 100]),
+    "long names": Puzzle([3, 5, 7], Goal(target=2, jugs=[1]), names=[*LONG_NAMES, "W" * 100], forbid=[[3, 0, 0]]),
 }
 
 
@@ -189,7 +191,7 @@ def test_names_stay_text(show):
     page.click("#tryMode")
     page.click("#hint")
     assert page.text_content("#headline") == "Hint: fill </script><b>"
-    assert page.text_content("#smallPrint p") == "Banned moves: fill <!--<script>."
+    assert page.text_content("#smallPrint p") == "Banned moves: filling <!--<script>."
     assert (page.locator("b").count(), page.locator("script").count()) == (0, 2)
 
 
@@ -254,6 +256,7 @@ def test_text_is_legible_and_the_buttons_stay_still(show, name):
     plan = best_plan(puzzle.task)
     playing = [turn for move in plan for turn in (["hint"], taps_for(move)[:1], taps_for(move)[1:])]
     refusals = [taps_for(move) for move in all_moves(len(puzzle.capacities))[-2:]]
+    refusals += [[0, "fill"]] if puzzle.forbid else []
     places = """() => [...document.querySelectorAll("#theatre button, #seek, #speed")].map(control => {
         const { left, top, width, height } = control.getBoundingClientRect();
         return [left, top + (control.matches(".cell") ? stage.scrollTop : 0), width, height].map(Math.round);
@@ -267,6 +270,29 @@ def test_text_is_legible_and_the_buttons_stay_still(show, name):
                 tap(page, turn)
                 assert page.evaluate(places) == at_first, (size, turn)
             assert page.evaluate(FIND_ILLEGIBLE_TEXT) == [], (size, opening)
+
+
+def test_every_variable_in_a_css_calculation_has_a_unit(show):
+    """Chromium accepts a stroke's width that is calculated from plain numbers, but Firefox drops it."""
+    page = show(DIE_HARD)
+    calculations = re.findall(r"\b(?:calc|min|max|clamp)\((?:[^()]|\([^()]*\))*\)", page.text_content("style"))
+    names = set(re.findall(r"--\w+", " ".join(calculations)))
+    assert "--stroke" in names
+    for name in names:
+        assert page.evaluate("name => getComputedStyle(drawing).getPropertyValue(name)", name).endswith("px"), name
+
+
+def test_the_jug_that_meets_the_goal_is_in_view_at_the_end(show):
+    page = show(Puzzle([3, *[0] * 40, 5], Goal(target=2)), size=SMALL)
+    in_view = """jug => {
+        const [outer, inner] = [stage, document.querySelectorAll(".cell")[jug]].map(box => box.getBoundingClientRect());
+        return inner.top >= outer.top - 1 && inner.bottom <= outer.bottom + 1;
+    }"""
+    for turn in (["last"], ["back", "next"], ["tryMode", "fill", 41, 41, "hint", 41, 0]):
+        tap(page, turn)
+        page.clock.run_for(2200)
+        assert "Goal reached" in page.text_content("#caption")
+        assert (page.evaluate(in_view, 0), page.evaluate(in_view, 41)) == (False, True), turn
 
 
 @pytest.mark.parametrize("size", [DESKTOP, UPRIGHT, SIDEWAYS])
@@ -355,15 +381,49 @@ def test_the_puzzle_can_be_solved_by_tapping(show):
 def test_the_puzzle_can_be_played_by_keyboard(show):
     page = show(DIE_HARD, trying=True)
     press(page, "Tab Tab Tab ArrowRight f Space ArrowLeft Enter")
-    assert (levels(page), caption(page)[:2]) == (["3", "2"], ["2 moves · optimum 6", "Pour big into small"])
+    assert (levels(page), caption(page)[:2]) == (["3", "2"], ["2 moves · optimum 6", "You poured big into small"])
     press(page, "Space Escape h")
     assert caption(page)[1] == "Hint: empty small"
     press(page, "E")
-    assert levels(page) == ["0", "2"]
+    assert (levels(page), caption(page)[1]) == (["0", "2"], "You emptied small")
     press(page, "u u")
     assert (levels(page), caption(page)[0]) == (["0", "5"], "1 move · optimum 6")
     press(page, "r f")
     assert page.locator("#moves .action").all_text_contents() == ["Start", "Fill small"]
+
+
+def test_a_reload_keeps_the_try_unless_the_puzzle_has_changed(show, tmp_path):
+    page = show(DIE_HARD)
+    tap(page, ["tryMode"], [0, "fill"], [0, 1], ["undo"])
+    page.reload()
+    assert page.locator("#moves .action").all_text_contents() == ["Start", "Fill small", "Pour small into big"]
+    assert (current(page), levels(page), page.is_visible("#play")) == ("1", ["3", "0"], False)
+    other = Result(status="optimal", plan=best_plan(FOUR_NINE.task), cost=8, found_by="bfs")
+    (tmp_path / "0.html").write_text(plan_page(FOUR_NINE, other), "utf-8")
+    page.reload()
+    assert page.locator("#moves .action").all_text_contents() == ["Start"]
+
+
+def test_the_mode_follows_the_address_and_the_address_the_mode(show):
+    page = show(DIE_HARD)
+    page.evaluate("new Promise(done => { addEventListener('hashchange', () => done()); location.hash = 'try'; })")
+    assert page.text_content("#listTitle") == "Your moves"
+    page.press("#watchMode", "Enter")
+    assert page.evaluate("document.activeElement.id") == "watchMode"
+    page.reload()
+    assert page.text_content("#listTitle") == "The plan"
+
+
+def test_the_puzzle_can_be_tried_in_a_frame_that_has_no_storage(show, tmp_path):
+    page = show(DIE_HARD)
+    source = escape((tmp_path / "0.html").read_text("utf-8"))
+    (tmp_path / "frame.html").write_text(
+        f'<meta charset="utf-8"><iframe sandbox="allow-scripts" srcdoc="{source}"></iframe>', "utf-8"
+    )
+    page.goto((tmp_path / "frame.html").as_uri())
+    frame = page.frames[1]
+    tap(frame, ["tryMode"])
+    assert tap(frame, [1, "fill"])[0][1][1] == "You filled big"
 
 
 def test_a_refused_move_says_why_and_costs_nothing(show):
@@ -371,11 +431,14 @@ def test_a_refused_move_says_why_and_costs_nothing(show):
     turns = [[0, 1], [1, "fill"], [1, "fill"], [1, "empty"], [0, "fill"]]
     assert [lines for _, lines in tap(page, *turns)] == [
         ["0 moves · optimum 6", "Cannot pour small into big", "There is no water to take"],
-        ["1 move · optimum 6", "Fill big", "Tap a jug to pick it up"],
+        ["1 move · optimum 6", "You filled big", "Tap a jug to pick it up"],
         ["1 move · optimum 6", "Cannot fill big", "There is no room for more"],
         ["1 move · optimum 6", "Cannot empty big", "The rules do not allow that move"],
-        ["1 move · optimum 6", "Cannot fill small", "That would leave a forbidden state"],
+        ["1 move · optimum 6", "Cannot fill small", "Forbidden state: 3 in small, 5 in big"],
     ]
+    page = show(Puzzle([0.5, 2, 3, 4, 5], Goal(target=5), forbid=[[0.5, 1.5, 0, 0, 0]]), trying=True)
+    tap(page, [1, "fill"], [1, 0])
+    assert caption(page)[2] == "Forbidden state: 1.5 in jug 1, 0.5 in jug 0, the rest as they are"
 
 
 def test_a_dead_end_is_announced_with_the_way_back(show):
@@ -396,20 +459,29 @@ def test_only_a_proved_cost_is_called_the_optimum(show):
     assert tap(page, [0, "fill", 1, "fill"])[0][1][::2] == ["2 moves · optimum 1", "It can be done better. Try again?"]
 
 
+def test_the_least_water_is_the_optimum_only_in_the_fewest_moves(show):
+    puzzle, detour = Puzzle([3, 5], Goal(target=5), minimize="poured"), (Move.fill(0), Move.fill(1))
+    turns = [0, "fill", 1, "fill"], ["restart", 1, "fill"]
+    advice = [lines[2] for _, lines in tap(show(puzzle, trying=True), *turns)]
+    assert advice == ["Same water, but 1 move would do", "That is the optimum. Well done!"]
+    advice = [lines[2] for _, lines in tap(show(puzzle, detour, trying=True), *turns)]
+    assert advice == ["That equals the plan. Well done!", "That is better than the plan!"]
+
+
 def test_a_goal_that_repeats_an_amount_needs_it_in_two_jugs(show):
     page = show(Puzzle([3, 5], Goal(amounts=[3, 3])), trying=True)
     turns = tap(page, [0, "fill"], [0, 1], [0, "fill"])
-    assert [lines[1] for _, lines in turns] == ["Fill jug 0", "Pour jug 0 into jug 1", "Goal reached"]
+    assert [lines[1] for _, lines in turns] == ["You filled jug 0", "You poured jug 0 into jug 1", "Goal reached"]
 
 
 def test_a_target_counts_only_in_the_jugs_that_the_goal_names(show):
     page = show(Puzzle([3, 5], Goal(target=3, jugs=[1])), trying=True)
-    assert [lines[1] for _, lines in tap(page, [0, "fill"], [0, 1])] == ["Fill jug 0", "Goal reached"]
+    assert [lines[1] for _, lines in tap(page, [0, "fill"], [0, 1])] == ["You filled jug 0", "Goal reached"]
 
 
 def test_without_hints_the_page_claims_no_dead_end(show):
     page = show(Puzzle([10**15, 7], Goal(target=7, jugs=[0])), trying=True)
-    assert [lines[1] for _, lines in tap(page, [0, "fill"], ["hint"])] == ["Fill jug 0", "No hints here"]
+    assert [lines[1] for _, lines in tap(page, [0, "fill"], ["hint"])] == ["You filled jug 0", "No hints here"]
 
 
 def test_sums_too_large_for_a_float_stay_exact(show):

@@ -16,7 +16,7 @@ from jugplan.reference.replay import BadPlan, replay, verified_cost
 from jugplan.render.bidi import names_isolated
 from jugplan.render.page.hints import hints
 from jugplan.render.terminal import best_text, summary_lines
-from jugplan.render.words import goal_text, jug_titles, listed, plan_cost_text, rules_text, state_text
+from jugplan.render.words import ban_texts, goal_text, jug_titles, listed, plan_cost_text, rules_text, state_text
 
 MAX_PAGE_MOVES = 1_000_000
 _SCRIPTS = ("words", "rules", "history", "layout", "drawing", "caption", "player", "game", "main")
@@ -61,10 +61,10 @@ def _small_print(puzzle: Puzzle) -> Iterator[str]:
     """The lists that the heading may shorten, in full, because a player needs all of them."""
     if isinstance(goal := puzzle.task.goal, Amounts) and len(goal.amounts) > 1:
         yield f"Wanted, each in a different jug: {listed(map(puzzle.task.written, goal.amounts))}."
-    if puzzle.ban:
-        yield f"Banned moves: {listed(puzzle.ban)}."
+    if bans := ban_texts(puzzle):
+        yield f"Banned moves: {listed(bans)}."
     if puzzle.forbid:
-        yield f"Forbidden states: {listed(map(state_text, puzzle.forbid))}."
+        yield f"Forbidden levels of {listed(jug_titles(puzzle))}: {listed(map(state_text, puzzle.forbid))}."
 
 
 def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
@@ -82,7 +82,8 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
     steps = zip(plan, pairwise(chain([task.start], replay(task, plan))), strict=True)
     shifted = [abs(after[move.jugs[0]] - before[move.jugs[0]]) for move, (before, after) in steps]
     best = hints(task)
-    beaten = best is not None and task.start in best and best[task.start].cost < cost
+    opening = best.get(task.start) if best else None
+    beaten = opening is not None and (opening.cost, opening.length) < (cost, len(plan))
     return {
         "names": [names_isolated(puzzle, title) for title in jug_titles(puzzle)],
         "capacities": task.capacities,

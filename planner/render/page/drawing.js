@@ -32,7 +32,7 @@ function buildScene() {
   const scale = width / WIDTH;
   const rim = clamp(4 * scale, 1.5, 4); // In pixels.
   set(ui.drawing, { viewBox: `0 0 ${sheet.width / scale} ${sheet.height / scale}` });
-  ui.drawing.style.setProperty("--stroke", rim / scale);
+  ui.drawing.style.setProperty("--stroke", `${rim / scale}px`); // Firefox ignores a calc() that has no unit.
   vessels.replaceChildren();
   const [fullHeight, largest] = [(tallest - rim) / scale - 8, Math.max(...puzzle.capacities)];
   const jugs = puzzle.capacities.map((capacity, index) => {
@@ -90,7 +90,7 @@ function drawStream(x, top, bottom, flow) {
   set(stream, { x: x - width / 2, y: top, width, height: Math.max(0, bottom - top) });
 }
 
-/** The jugs standing still. The `winners` are lit up, and the jug that is `held` is lifted off its shelf. */
+/** The jugs standing still. The `winners` are lit up and brought into view, and the jug that is `held` is lifted. */
 function drawState(levels, winners = [], held = null) {
   scene.jugs.forEach((jug, index) => {
     set(jug.body, { transform: `translate(${jug.x} ${jug.floor - (index === held ? 16 : 0)})` });
@@ -101,6 +101,7 @@ function drawState(levels, winners = [], held = null) {
   });
   for (const fitting of [tap, drain]) set(fitting, { opacity: 0 });
   set(stream, { width: 0 });
+  reveal(winners);
 }
 
 /** The history's current move, at a `time` between 0 and 1. The other jugs stay as `drawState` left them. */
@@ -140,9 +141,9 @@ function drawMove(history, time) {
   if (!to) set(drain, { opacity: away, transform: `translate(${spout + side * 3} ${from.floor})` });
 }
 
-/** On a stage that scrolls, bring a move's jugs into view. If only one of them fits, it is the target. */
-function reveal(move) {
-  for (const jug of jugsOf(move)) scrollWithin(ui.stage, cells[jug].button);
+/** On a stage that scrolls, bring jugs into view. If only one of them fits, it is the last. */
+function reveal(jugs) {
+  for (const jug of jugs) scrollWithin(ui.stage, cells[jug].button);
 }
 
 let frameRequest = 0;

@@ -1,8 +1,22 @@
 // "Try the puzzle": the reader makes the moves. A move takes two taps: two jugs, or a jug and Fill or Empty.
 
+/** A browser may refuse a page its storage. The game then works all the same, but a reload starts it again. */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}
+
 const game = (() => {
   const MOVE_MILLISECONDS = 950;
-  const history = new MoveHistory({ moves: [], shifted: [] });
+  // The tab keeps the moves over a reload. The key holds the rules, because the file may be written again with others.
+  const rules = [puzzle.capacities, puzzle.start, puzzle.goal, puzzle.moves, puzzle.forbidden];
+  const storageKey = location.pathname + JSON.stringify(rules);
+  const saved = withStorage((storage) => JSON.parse(storage.getItem(storageKey)));
+  const history = new MoveHistory(saved ?? { moves: [], shifted: [] });
+  history.goTo(saved?.step ?? 0);
   const hasHints = puzzle.hints !== null;
   const planCost = BigInt(puzzle.planCost);
   const uses = [...(canFill ? ["Fill"] : []), ...(canEmpty ? ["Empty"] : [])].join(" or ");
@@ -13,11 +27,11 @@ const game = (() => {
     banned: "The rules do not allow that move",
     empty: "There is no water to take",
     full: "There is no room for more",
-    forbidden: "That would leave a forbidden state",
     hint: "This is the best next move",
     noHints: "There are too many states to list",
     matched: puzzle.optimal ? "That is the optimum. Well done!" : "That equals the plan. Well done!",
     beaten: "That is better than the plan!",
+    longer: `Same water, but ${counted(player.history.length, "move")} would do`,
     worse: "It can be done better. Try again?",
   };
   const HEADLINES = {
@@ -30,6 +44,7 @@ const game = (() => {
   };
   const holding = (jug) => `Holding ${puzzle.names[jug]}`;
   const refusal = (move) => `Cannot ${moveText(move)}`;
+  const madeText = (move) => `You ${moveText(move, ["filled", "emptied", "poured"])}`;
   const hintText = (move) => `Hint: ${moveText(move)}`;
   const undoAdvice = (moves) => `Undo ${counted(moves, "move")} to get back on track`;
 
@@ -54,16 +69,26 @@ const game = (() => {
     return [...(puzzle.goal.kind === "total" ? [`${written(total)} in all jugs`] : []), own, rival].join(" · ");
   }
 
+  /** Of many jugs, only those that the move changes are named. */
+  function forbiddenAdvice(move, levels) {
+    const jugs = jugCount > 4 ? jugsOf(move) : [...levels.keys()];
+    const parts = jugs.map((jug) => `${written(levels[jug])} in ${puzzle.names[jug]}`);
+    return `Forbidden state: ${parts.join(", ")}${jugCount > 4 ? ", the rest as they are" : ""}`;
+  }
+
   function samples() {
     const moves = wordiestMoves();
     const tenfold = (number) => "8".repeat(String(number).length + 1);
     const room = totalOf(puzzle.capacities);
+    const longest = puzzle.capacities.map((capacity) => "8".repeat(String(capacity).length));
+    const forbidden = forbiddenStates.size ? moves.map((move) => forbiddenAdvice(move, longest)) : [];
     return {
       count: [countText(Number(tenfold(player.history.length)), tenfold(planCost + room), tenfold(room))],
-      headline: [...Object.values(HEADLINES), ...moves.map(refusal), ...moves.map(hintText)].concat(
+      headline: Object.values(HEADLINES).concat(
+        [refusal, hintText, madeText].flatMap((text) => moves.map(text)),
         moves.flatMap(jugsOf).map(holding),
       ),
-      advice: [...Object.values(ADVICE), undoAdvice(888)],
+      advice: [...Object.values(ADVICE), undoAdvice(888), ...forbidden],
     };
   }
 
@@ -72,7 +97,8 @@ const game = (() => {
     const { step, levels } = history;
     if (meetsGoal(levels)) {
       const cost = costSoFar();
-      const advice = ADVICE[cost === planCost ? "matched" : cost < planCost ? "beaten" : "worse"];
+      const tie = step === player.history.length ? "matched" : step < player.history.length ? "beaten" : "longer";
+      const advice = ADVICE[cost === planCost ? tie : cost < planCost ? "beaten" : "worse"];
       return { headline: HEADLINES.won, advice, tone: "good" };
     }
     if (typeof chosen === "number") return { headline: holding(chosen), advice: ADVICE.held };
@@ -82,7 +108,7 @@ const game = (() => {
       while (isDeadEnd(history.levelsAt(step - back))) back++;
       return { headline: HEADLINES.lost, advice: undoAdvice(back), tone: "bad" };
     }
-    return { headline: step ? history.describe(step) : HEADLINES.start, advice: ADVICE.begin };
+    return { headline: step ? madeText(history.moveAt(step)) : HEADLINES.start, advice: ADVICE.begin };
   }
 
   function draw() {
@@ -114,6 +140,7 @@ const game = (() => {
     set(ui.hint, { "aria-disabled": won || !hasHints });
     drawState(levels);
     draw();
+    withStorage((storage) => storage.setItem(storageKey, JSON.stringify(history)));
   }
 
   /** Every tap first ends what the last one left on show, so that a quick player never has to wait. */
@@ -134,7 +161,8 @@ const game = (() => {
     chosen = null;
     const cause = obstacle(history.levels, move);
     if (cause) {
-      notice = { headline: refusal(move), advice: ADVICE[cause], tone: "bad" };
+      const advice = cause === "forbidden" ? forbiddenAdvice(move, levelsAfter(history.levels, move)) : ADVICE[cause];
+      notice = { headline: refusal(move), advice, tone: "bad" };
       return;
     }
     hinted = null;
@@ -168,7 +196,7 @@ const game = (() => {
     hinted = (hasHints && hintAt(history.levels)) || null;
     if (hinted) {
       notice = { headline: hintText(hinted), advice: ADVICE.hint, tone: "hint" };
-      reveal(hinted);
+      reveal(jugsOf(hinted));
     } else if (!hasHints && !meetsGoal(history.levels)) {
       notice = { headline: HEADLINES.noHints, advice: ADVICE.noHints };
     }

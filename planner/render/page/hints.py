@@ -12,9 +12,10 @@ MAX_HINT_TRIALS = 500_000
 
 
 class Hint(NamedTuple):
-    """The first move of a best way to the goal, with that way's cost."""
+    """The first move of a best way to the goal, with that way's cost and number of moves."""
 
     cost: int
+    length: int
     move: Move
 
 
@@ -33,5 +34,5 @@ def hints(task: Task) -> dict[State, Hint] | None:
                 after for after, weight in graph.weights[number].items() if to_goal.get(after) == distance - weight
             }
             move = next(move for move, successor in successors(task, state) if graph.numbers[successor] in onward)
-            best[state] = Hint(distance // COST_UNIT, move)
+            best[state] = Hint(distance // COST_UNIT, distance % COST_UNIT, move)
     return best

@@ -28,7 +28,18 @@ function enter(chosen) {
   refit();
 }
 
-for (const choice of [player, game]) choice.button.onclick = () => enter(choice);
+/** The address names the mode, so that a reload does not give the plan away. */
+function followAddress() {
+  const named = location.hash === "#try" ? game : player;
+  if (named !== mode) enter(named);
+}
+
+for (const choice of [player, game]) {
+  choice.button.onclick = () => {
+    enter(choice);
+    location.replace(new URL(`#${choice.name}`, location.href));
+  };
+}
 ui.scroller.onclick = ({ target }) => {
   const button = target.closest("[data-step]");
   if (button) mode.goTo(Number(button.dataset.step));
@@ -60,6 +71,7 @@ ui.theatre.addEventListener("mousedown", (event) => {
 });
 
 ui.smallPrint.hidden = !ui.smallPrint.querySelector("p");
-enter(location.hash === "#try" ? game : player);
+followAddress();
+addEventListener("hashchange", followAddress);
 addEventListener("resize", refitIfResized);
 ui.smallPrint.ontoggle = refitIfResized;

@@ -33,7 +33,7 @@ const player = (() => {
     for (const button of [ui.next, ui.last]) set(button, { "aria-disabled": step === length });
     drawState(levels);
     moveList.show(history);
-    if (step) reveal(history.moveAt(step));
+    if (step) reveal(jugsOf(history.moveAt(step)));
   }
 
   function showMoment() {

@@ -28,12 +28,13 @@ function shift(levels, { source, target }, amount) {
   return levels;
 }
 
+const levelsAfter = (levels, move) => shift([...levels], move, waterShifted(levels, move));
+
 /** Why the move cannot be made: "banned", "empty", "full" or "forbidden". Null if it can. */
 function obstacle(levels, move) {
   if (moveNumber(move) < 0) return "banned";
-  const shifted = waterShifted(levels, move);
-  if (!shifted) return levels[move.source] === 0 ? "empty" : "full";
-  return forbiddenStates.has(shift([...levels], move, shifted).join()) ? "forbidden" : null;
+  if (!waterShifted(levels, move)) return levels[move.source] === 0 ? "empty" : "full";
+  return forbiddenStates.has(levelsAfter(levels, move).join()) ? "forbidden" : null;
 }
 
 /** The cost of a move that has been made, and so carries the amount that it `shifted`. */

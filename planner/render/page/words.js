@@ -27,10 +27,10 @@ function written(units) {
   return `${digits.slice(0, -puzzle.places)}.${digits.slice(-puzzle.places)}`.replace(/\.?0*$/, "");
 }
 
-function moveText({ source, target }) {
-  if (source === null) return `fill ${puzzle.names[target]}`;
-  if (target === null) return `empty ${puzzle.names[source]}`;
-  return `pour ${puzzle.names[source]} into ${puzzle.names[target]}`;
+function moveText({ source, target }, [fill, empty, pour] = ["fill", "empty", "pour"]) {
+  if (source === null) return `${fill} ${puzzle.names[target]}`;
+  if (target === null) return `${empty} ${puzzle.names[source]}`;
+  return `${pour} ${puzzle.names[source]} into ${puzzle.names[target]}`;
 }
 
 /** Such as "big holds 2, small holds 3", for screen readers. */
