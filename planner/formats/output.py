@@ -1,4 +1,4 @@
-"""Write files without losing any: no half-written file, no overwritten input, and nobody else's file replaced."""
+"""Write files without losing any. None is left half-written, and no input, puzzle or edited file is replaced."""
 
 import errno
 import os
@@ -9,11 +9,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from jugplan.formats.files import MAX_PUZZLE_BYTES
 from jugplan.model import InputError
 
 AnyPath = str | os.PathLike[str]
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_HEAD_BYTES = 4096
+_CHECKSUMS = ".jugplan-checksums"
+"""Lists the files in its folder that jugplan named and wrote, so that they can be told from a user's."""
 
 
 def check_not_input(output: AnyPath, inputs: Iterable[AnyPath | None]) -> None:
@@ -24,23 +26,35 @@ def check_not_input(output: AnyPath, inputs: Iterable[AnyPath | None]) -> None:
                 raise InputError(f"{output}: this file is also an input of the command, so it will not be replaced")
 
 
-def is_own_output(path: Path, mark: str) -> bool:
-    """Whether this is a regular file with `mark`, some text that jugplan writes there, in its first 4,096 bytes."""
+def check_not_puzzle(path: AnyPath) -> None:
+    """Refuse a file that holds a puzzle, as when the output's name is forgotten in `solve --html a.toml b.toml`."""
+    # The file is not parsed, so a puzzle with a mistake in it is kept too. Without its zeros, UTF-16 reads as ASCII.
+    text = _ends(Path(path)).replace(b"\0", b"")
+    is_page_or_certificate = text.startswith(b"<") or re.search(rb'"evidence":\s*\{\s*"kind"', text)
+    if re.search(rb"""(?i)capacities\s*(["']\s*:|["']?\s*=)""", text) and not is_page_or_certificate:
+        raise InputError(f"{path}: holds a puzzle, so it will not be replaced; name another file for the output")
+
+
+def is_own_output(path: Path) -> bool:
+    """Whether this file is byte for byte what `replacing_own` wrote under its name."""
     with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return mark.encode() in file.read(_HEAD_BYTES)
+        checksums = path.with_name(_CHECKSUMS)
+        return path.is_file() and checksums.is_file() and _checksum(path, path) in checksums.read_bytes() + b"\n"
     return False
 
 
-def check_own_output(path: Path, mark: str) -> None:
+def check_own_output(path: Path) -> None:
     """Refuse to replace anything but earlier output. Call this, before the work, for a name that jugplan chose."""
-    if os.path.lexists(path) and not is_own_output(path, mark):
-        raise InputError(f"{path}: would be replaced, but jugplan did not write it; move it, or write somewhere else")
+    if os.path.lexists(path) and not is_own_output(path):
+        raise InputError(
+            f"{path}: would be replaced, but it has been edited or jugplan has no record of writing it; "
+            "move it, or write somewhere else"
+        )
 
 
 def check_writable(path: AnyPath) -> None:
-    """Refuse a path that cannot be written, without changing what is there."""
+    """Refuse a path that holds a puzzle or cannot be written, without changing what is there."""
+    check_not_puzzle(path)
     with _refusing(path):
         if not is_stream(path):
             _new_scratch(Path(path)).unlink()
@@ -82,6 +96,37 @@ def replacing(path: AnyPath) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+@contextmanager
+def replacing_own(path: Path) -> Iterator[Path]:
+    """`replacing`, for a name that jugplan chose. It replaces only earlier output, and records the new checksum."""
+    with replacing(path) as scratch:
+        yield scratch
+        check_own_output(path)  # The file may have been edited during the work.
+        # Lines are only added, so commands can share a folder, and either version is recognised after a kill.
+        # If the list is not ours to write, the only harm is that the new file will not be replaced.
+        if not (checksums := path.with_name(_CHECKSUMS)).is_symlink() and not is_stream(checksums):
+            with suppress(PermissionError), checksums.open("ab") as file:
+                file.write(b"\n" + _checksum(scratch, path))
+
+
+def _checksum(content: Path, name: Path) -> bytes:
+    """A line as `sha256sum` writes it."""
+    import hashlib
+
+    with content.open("rb") as file:
+        return os.fsencode(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name.name}\n")
+
+
+def _ends(path: Path) -> bytes:
+    """The start and the end of a regular file, each as long as a puzzle can be."""
+    if is_stream(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return b""
+    with path.open("rb") as file:
+        start = file.read(MAX_PUZZLE_BYTES)
+        file.seek(max(len(start), path.stat().st_size - MAX_PUZZLE_BYTES))
+        return start + file.read(MAX_PUZZLE_BYTES)
 
 
 def _new_scratch(given: Path) -> Path:

@@ -4,16 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from pathlib import Path
 
-from jugplan.formats.output import check_own_output
 from jugplan.model import Amounts, Levels, Target, Task, TooLarge, Total
 from jugplan.model.task import CHARGED_KINDS
 
 MAX_CHOICES = 20_000
 """PDDL cannot count, so a goal of equal amounts lists every choice of jugs that could hold them."""
 
-_SIGNATURE = "; Written by jugplan, for one problem. The next export to the same name replaces it."
 _ROOM = "(- (capacity ?to) (level ?to))"
 _HAS_WATER, _HAS_ROOM = "(> (level ?from) 0)", "(< (level ?to) (capacity ?to))"
 _EMPTIED, _FILLED = "(assign (level ?from) 0)", "(assign (level ?to) (capacity ?to))"
@@ -39,13 +36,6 @@ _ACTIONS = {
 }
 
 
-def domain_file(problem: Path) -> Path:
-    """Where the problem's domain goes. The user did not name this file, so only an earlier export may be replaced."""
-    file = problem.with_name(f"{problem.stem}-domain{problem.suffix}")
-    check_own_output(file, _SIGNATURE)
-    return file
-
-
 def domain(task: Task, horizon: int | None = None) -> str:
     """With a horizon, a counter allows only that many moves."""
     predicates = ["(can-fill ?to - jug)", "(can-empty ?from - jug)", "(can-pour ?from ?to - jug)"]
@@ -58,7 +48,7 @@ def domain(task: Task, horizon: int | None = None) -> str:
         needs.append("(>= (moves-left) 1)")
         does.append("(decrease (moves-left) 1)")
     lines = [
-        _SIGNATURE,
+        "; Written by jugplan, for one problem.",
         "(define (domain jugs)",
         "  (:requirements :typing :numeric-fluents :disjunctive-preconditions :action-costs)",
         "  (:types jug)",

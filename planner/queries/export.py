@@ -15,10 +15,10 @@ from jugplan.formats import pddl
 from jugplan.formats.output import (
     AnyPath,
     check_not_input,
+    check_not_puzzle,
     check_own_output,
-    is_own_output,
     is_stream,
-    replacing,
+    replacing_own,
     writing,
 )
 from jugplan.model import InputError, Options, Puzzle, Result, Switch, TooLarge
@@ -26,14 +26,13 @@ from jugplan.model.errors import LimitReached, quoted
 from jugplan.model.ranges import check_choice
 from jugplan.portfolio.solve import task_with_goal
 from jugplan.runtime.runner import Job, stream
-from jugplan.solving.formulas import CLAIM, write_formula, write_refutation
+from jugplan.solving.formulas import write_formula, write_refutation
 from jugplan.solving.registry import located, plugin_files
 
 Format = Literal["dimacs", "cpsat", "smtlib", "text", "pddl"]
 MAX_HORIZON = 10**9
 RULES_ONLY: tuple[Switch, ...] = ("no-ops",)
 _FORMULA, _REFUTATION = "formula.cnf", "proof.drat"
-_FORMULA_MARK = f"c {CLAIM}"
 
 
 @dataclass(frozen=True)
@@ -70,19 +69,24 @@ def export(
     if format == "pddl" and options.encoding:
         raise InputError("encoding: PDDL states the puzzle itself, so it takes no encoding")
     file = Path(output) if isinstance(output, str | os.PathLike) else None
-    files = [file] if file else []
+    domain_file = None
     if file and format == "pddl" and not is_stream(file):
-        files.insert(0, pddl.domain_file(file))
+        domain_file = file.with_name(f"{file.stem}-domain{file.suffix}")
+        check_own_output(domain_file)
+    files = tuple(filter(None, [domain_file, file]))
     for path in files:
         check_not_input(path, [*inputs, *plugin_files(options)])
+        check_not_puzzle(path)
 
     with ExitStack() as stack:
         # The files are opened first, so that a path that cannot be written is refused before the work.
-        streams = [stack.enter_context(writing(path)) for path in files] or [cast(TextIO, output)]
+        new_domain = stack.enter_context(replacing_own(domain_file)) if domain_file else None
+        out = stack.enter_context(writing(file)) if file else cast(TextIO, output)
         if format == "pddl":
-            domain, problem = pddl.domain(task, horizon), pddl.problem(task, horizon, _notes(puzzle))
-            print(domain, file=streams[0], flush=True)
-            print(problem, end="", file=streams[-1], flush=True)
+            domain, problem = pddl.domain(task, horizon) + "\n", pddl.problem(task, horizon, _notes(puzzle))
+            if new_domain:
+                new_domain.write_text(domain, encoding="utf-8")
+            print(problem if new_domain else domain + problem, end="", file=out, flush=True)
         else:
             folder = stack.enter_context(TemporaryDirectory(prefix="jugplan-"))
             made = Path(folder, "model.pb" if file and file.suffix.lower() in (".pb", ".bin") else "model.txt")
@@ -90,11 +94,11 @@ def export(
             _in_worker(partial(write_formula, format, task, options, horizon, _notes(puzzle), made), options)
             if file:
                 with made.open("rb") as model:
-                    shutil.copyfileobj(model, streams[0].buffer)
+                    shutil.copyfileobj(model, out.buffer)
             else:
                 with made.open(encoding="utf-8") as lines:
-                    streams[0].writelines(lines)
-    return tuple(files)
+                    out.writelines(lines)
+    return files
 
 
 def write_proof(
@@ -126,7 +130,7 @@ def write_proof(
     except OSError as error:
         raise InputError(f"proof: {quoted(folder)} cannot be made a folder: {(error.strerror or '').lower()}") from None
     try:
-        with replacing(formula) as cnf, replacing(refutation) as drat:
+        with replacing_own(formula) as cnf, replacing_own(refutation) as drat:
             call = partial(write_refutation, task, options, horizon, _notes(puzzle), cnf, drat)
             made_by = _in_worker(call, options, result.seconds)
     except (LimitReached, TooLarge) as error:
@@ -140,15 +144,11 @@ def write_proof(
 
 def check_proof_folder(folder: AnyPath, inputs: Collection[AnyPath | None]) -> None:
     """Refuse a folder in which a proof would replace an input, or any file but an earlier proof."""
-    formula, refutation = Path(folder, _FORMULA), Path(folder, _REFUTATION)
     if os.path.lexists(folder) and not os.path.isdir(folder):
         raise InputError(f"proof: {quoted(folder)} cannot be made a folder: a file has that name")
-    for path in (formula, refutation):
+    for path in (Path(folder, _FORMULA), Path(folder, _REFUTATION)):
         check_not_input(path, inputs)
-    check_own_output(formula, _FORMULA_MARK)
-    # A DRAT file holds only clauses, so we recognise ours by the formula beside it.
-    if not is_own_output(formula, _FORMULA_MARK) or refutation.is_symlink():
-        check_own_output(refutation, _FORMULA_MARK)
+        check_own_output(path)
 
 
 def _nothing_to_refute(puzzle: Puzzle, result: Result) -> str | None:

@@ -14,7 +14,7 @@ from support import COMMAND, ROOT
 import jugplan
 from jugplan import Goal, InputError, Puzzle
 from jugplan.cli import main
-from jugplan.formats.output import replacing
+from jugplan.formats.output import replacing, replacing_own
 
 PUZZLE = Puzzle([3, 5], Goal(target=4))
 FLAGS = "3 5 --target 4"
@@ -79,6 +79,77 @@ def test_a_proof_replaces_only_an_earlier_proof(capsys, name):
     assert f"{name}: would be replaced" in refusal(capsys, f"solve {FLAGS} --proof .")
 
 
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (f"solve {FLAGS} --proof .", "formula.cnf"),
+        (f"solve {FLAGS} --proof .", "proof.drat"),
+        (f"export {FLAGS} -o p.pddl", "p-domain.pddl"),
+    ],
+)
+def test_a_file_that_jugplan_named_is_replaced_only_while_it_is_unchanged(capsys, command, name):
+    assert main(command.split()) == 0
+    first = Path(name).read_bytes()
+    assert main(command.replace("3 5", "3 5 7").split()) == 0
+    assert Path(name).read_bytes() != first
+    capsys.readouterr()
+    Path(name).write_bytes(Path(name).read_bytes() + b"\n")
+    assert f"{name}: would be replaced" in refusal(capsys, command)
+
+
+def test_an_edit_during_the_work_is_kept():
+    with replacing_own(Path("ours")):
+        pass
+    with pytest.raises(InputError, match="has been edited"), replacing_own(Path("ours")):
+        Path("ours").write_text("my notes")
+    assert Path("ours").read_text() == "my notes"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.toml", b"# Mine\ncapacities = [4, 9]\n[goal]\ntarget = 6"),
+        ("a.json", b'\xef\xbb\xbf{"Capacities" : [4, 9]}'),
+        ("a.jsonl", b'oops\n{"id": "evidence", "puzzle": {"capacities": [4, 9]}}\n'),
+        ("mistaken.json", b"{'capacities': [4, 9],, }"),
+        ("no-suffix", '{"capacities": [4, 9]}'.encode("utf-16")),
+    ],
+)
+@pytest.mark.parametrize("command", ["solve --html", "solve --certificate", "explore --svg", "export --format pddl -o"])
+def test_no_output_replaces_a_puzzle(capsys, command, name, content):
+    Path(name).write_bytes(content)
+    assert f"{name}: holds a puzzle" in refusal(capsys, f"{command} {name} puzzle.json")
+
+
+def test_python_spares_a_puzzle_too():
+    with pytest.raises(InputError, match="holds a puzzle"):
+        jugplan.export(PUZZLE, "pddl", "puzzle.json")
+    with pytest.raises(InputError, match="holds a puzzle"):
+        jugplan.write_certificate(PUZZLE, jugplan.solve(PUZZLE), "puzzle.json")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"solve {FLAGS} --html",
+        f"solve {FLAGS} --certificate",
+        f"explore {FLAGS} --svg",
+        f"export {FLAGS} --horizon 2 -o",
+        f"export {FLAGS} --format pddl -o",
+        "generate --count 1 -o",
+    ],
+)
+def test_output_that_states_its_puzzle_can_be_written_again(command):
+    assert [main([*command.split(), "out"]) for _ in range(2)] == [0, 0]
+
+
+def test_a_long_certificate_is_not_taken_for_a_puzzle():
+    text = (ROOT / "tests/stored/0.2.0/certificates/counting.json").read_text()
+    Path("long.json").write_text(text.replace('"plan": [', '"plan": [' + '"fill 0", ' * 300_000))
+    assert main(f"solve {FLAGS} --certificate long.json".split()) == 0
+    assert Path("long.json").stat().st_size < 1000
+
+
 def test_a_proof_that_is_not_written_is_a_failure_and_the_old_one_is_pointed_out(capsys):
     assert [main(f"solve {FLAGS} --encoding sat-binary --proof out".split()) for _ in range(2)] == [0, 0]
     assert "earlier run" not in capsys.readouterr().err
@@ -113,7 +184,7 @@ def test_a_private_file_stays_private_while_it_is_rewritten():
 def test_a_regular_file_under_dev_gets_its_domain():
     with tempfile.TemporaryDirectory(dir="/dev/shm") as shared:
         jugplan.export(PUZZLE, "pddl", Path(shared, "p.pddl"))
-        assert sorted(os.listdir(shared)) == ["p-domain.pddl", "p.pddl"]
+        assert sorted(os.listdir(shared)) == [".jugplan-checksums", "p-domain.pddl", "p.pddl"]
 
 
 @pytest.mark.parametrize("suffix", [".wcnf", ".lp", ".MPS", ".opb", ".cnf.gz"])

@@ -348,7 +348,7 @@ def test_a_torn_line_is_dropped_and_other_damage_is_refused(tmp_path, no_figures
     resume()
     file = tmp_path / "runs.jsonl"
     first, second = file.read_bytes().splitlines(keepends=True)
-    for tail, reused in [(second[:3], 1), (second[:200] + b"\n", 1), (b"\0" * 9, 1), (second[:-1], 2)]:
+    for tail, reused in [(second[:3], 1), (second[:200], 1), (b"\0" * 9, 1), (second[:-1], 2)]:
         file.write_bytes(first + tail)
         assert resume() == reused
         assert file.read_bytes().startswith(first)
@@ -356,6 +356,9 @@ def test_a_torn_line_is_dropped_and_other_damage_is_refused(tmp_path, no_figures
     for content, message in [
         (first + second.replace(b'"format": 1', b'"format": 2') + second[:9], "line 2: written in format 2"),
         (first[:50] + b"\n" + second, "line 1: not valid JSON"),
+        (first + second[:200] + b"\n", "line 2: not valid JSON"),
+        (first + second[:200] + b"\r\n\n", "line 2: not valid JSON"),
+        ((first + second).replace(b"\n", b"\r"), "line 1: not valid JSON"),
         (b"my notes", "line 1: not valid JSON"),
         (b'{"capacities": [3]}\n', "line 1: not a run"),
     ]:
@@ -444,7 +447,7 @@ def test_bad_input_is_refused_before_any_run(record, flags, message, tmp_path, c
 def test_a_users_file_is_refused_before_any_work(name, kind, tmp_path):
     path = tmp_path / name
     {"file": path.touch, "folder": path.mkdir, "broken link": lambda: path.symlink_to("elsewhere")}[kind]()
-    with pytest.raises(InputError, match=f"{name} was not written by bench"):
+    with pytest.raises(InputError, match=f"{name}: would be replaced"):
         bench([DIE_HARD], tmp_path, encodings=["bfs"])
     assert os.listdir(tmp_path) == [name]
 
@@ -452,22 +455,30 @@ def test_a_users_file_is_refused_before_any_work(name, kind, tmp_path):
 def test_a_report_that_was_edited_is_kept_even_if_the_edit_comes_during_the_runs(tmp_path, no_figures):
     report = bench([DIE_HARD], tmp_path, encodings=["bfs"]).report
     edited = report.read_text() + "<p>My conclusions</p>"
-    with pytest.raises(InputError, match="has been changed since"):
+    with pytest.raises(InputError, match="has been edited"):
         bench(puzzles(1), tmp_path, encodings=["bfs"], on_progress=lambda _: report.write_text(edited))
     assert report.read_text() == edited
     assert len(stored(tmp_path)) == 2
 
 
-def test_a_folder_of_the_first_release_is_taken_over_and_keeps_every_run(tmp_path):
+def test_a_report_of_the_first_release_must_be_moved_and_its_runs_are_kept(tmp_path, no_figures):
     out = shutil.copytree(ROOT / "tests/stored/0.1.0/bench", tmp_path / "out")
-    old_runs, old_figure = (out / "runs.jsonl").read_bytes(), (out / "size.svg").read_bytes()
-    (out / "size.svg").write_bytes(old_figure.replace(b"No run", b"None of my runs"))
-    with pytest.raises(InputError, match=r"size\.svg was not written by bench"):
-        bench([DIE_HARD], out, encodings=["sat-order"])
-    (out / "size.svg").write_bytes(old_figure)
-    bench([DIE_HARD], out, encodings=["sat-order"])
-    assert "sat-order" in (out / "size.svg").read_text()
+    old_runs = (out / "runs.jsonl").read_bytes()
+    with pytest.raises(InputError, match=r"report\.html: would be replaced.*move it"):
+        bench([DIE_HARD], out, encodings=["bfs"])
+    (out / "report.html").rename(out / "old.html")
+    bench([DIE_HARD], out, encodings=["bfs"])
     assert (out / "runs.jsonl").read_bytes().startswith(old_runs)
+
+
+def test_a_folder_of_the_second_release_is_taken_over_and_other_output_there_stays(tmp_path, no_figures):
+    out = shutil.copytree(ROOT / "tests/stored/0.2.0/bench", tmp_path / "out")
+    old_runs = (out / "runs.jsonl").read_bytes()
+    assert main(["export", "3", "5", "--target", "4", "-o", str(out / "p.pddl")]) == 0
+    bench([DIE_HARD], out, encodings=["bfs"])
+    assert "bfs" in (out / "summary.csv").read_text()
+    assert (out / "runs.jsonl").read_bytes().startswith(old_runs)
+    assert (out / "p-domain.pddl").exists()
 
 
 def test_the_runs_file_cannot_be_the_suite(tmp_path):

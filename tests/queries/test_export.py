@@ -308,7 +308,7 @@ def test_the_suffix_chooses_the_format_and_a_handwritten_domain_is_kept(tmp_path
     domain.write_text("(define (domain jugs))")
     done = run(*command)
     assert (done.returncode, domain.read_text()) == (2, "(define (domain jugs))")
-    assert "jugs-domain.pddl: would be replaced, but jugplan did not write it" in done.stderr
+    assert "jugs-domain.pddl: would be replaced" in done.stderr
 
 
 def test_the_advice_for_an_unfinished_proof_can_help(tmp_path):

@@ -19,15 +19,17 @@ if TYPE_CHECKING:
     from jugplan.lab.bench.plotting import Plot
 
 NO_FIGURES = f"the figures need matplotlib; {LAB_EXTRA}, then run the same command again: no run is redone"
+_TABLES = ("report.html", "runs.csv", "summary.csv", "summary.tex")
+_FIGURES = [f"{name}.{kind}" for name in ("cactus", "scatter", "horizon", "size", "scaling") for kind in ("svg", "pdf")]
+ALL_FILES = (*_TABLES, *_FIGURES)
 _PAGE_LETTERS = 98
 """About how many letters of the headings fit across the page, beside the puzzle and its answer."""
 
 
 def file_names(against: str | None) -> list[str]:
     """The names of `report_files`, which are needed before the runs are made."""
-    figures = ["cactus", "scatter", "horizon", "size", *(["scaling"] if against else [])]
-    drawn = [f"{name}.{kind}" for name in figures for kind in ("svg", "pdf")] if find_spec("matplotlib") else []
-    return ["report.html", "runs.csv", "summary.csv", "summary.tex", *drawn]
+    figures = _FIGURES if find_spec("matplotlib") else []
+    return [*_TABLES, *(name for name in figures if against or not name.startswith("scaling"))]
 
 
 def report_files(runs: Sequence[Run], standings: Standings, against: str | None) -> dict[str, bytes]:

@@ -23,10 +23,10 @@ class Store:
         self._places: dict[str, list[int]] = {}
         self._sources: dict[str, dict[str, int]] = {}
         content = path.read_bytes() if path.exists() else b""
-        lines = content.rstrip(b"\0 \r\n").split(b"\n")
+        lines = content.rstrip(b"\0").split(b"\n")
         for number, line in enumerate(lines, start=1):
             try:
-                if line.strip() and (run := _parsed(line, is_last=number == len(lines))):
+                if line.strip() and (run := _parsed(line, unfinished=number == len(lines))):
                     self._keep(run, line + b"\n")
             except InputError as error:
                 raise InputError(f"{path}: line {number}: {error}") from None
@@ -78,12 +78,12 @@ def _line(run: Run) -> bytes:
     return json_text(run).encode() + b"\n"
 
 
-def _parsed(line: bytes, is_last: bool) -> Run | None:
-    """The run on this line, or None if a kill cut the line short."""
+def _parsed(line: bytes, unfinished: bool) -> Run | None:
+    """The run on this line, or None if a kill cut it short. Only an `unfinished` line, with no newline, can be."""
     try:
         data = parse_json(decoded(line))
     except InputError as error:
-        if is_last and _OPENING.startswith(line[: len(_OPENING)]):
+        if unfinished and b"\r" not in line and _OPENING.startswith(line[: len(_OPENING)]):
             return None
         raise InputError(f"{error}; repair or remove the line, or choose another folder") from None
     if isinstance(data, dict) and isinstance(version := data.get("format"), int) and version > FORMAT:
