@@ -5,7 +5,7 @@ A model is checked against every clause. "Unsatisfiable" cannot be checked, so i
 
 import contextlib
 import ctypes
-import os
+import re
 import signal
 import subprocess
 import sys
@@ -20,7 +20,10 @@ from jugplan.formats.dimacs import dimacs_lines
 from jugplan.model import PluginError
 
 _LINUX = sys.platform == "linux"
-_EXIT_CODES = {"SATISFIABLE": 10, "UNSATISFIABLE": 20, "UNKNOWN": 0}
+_EXIT_CODES = {"SATISFIABLE": 10, "UNSATISFIABLE": 20}
+_GAVE_UP = re.compile(rb"([sc] )?(UNKNOWN|INDETERMINATE|timeout)\s*")
+_TIMED_OUT = 124
+"""The exit code of `timeout`, with which a script may run the solver."""
 _CONFLICTS_PER_SECOND = 5_000
 """A program takes no limit on conflicts, so it gets the time that they would roughly take."""
 
@@ -31,24 +34,27 @@ def run_program(
     program: str, size: tuple[int, int], clauses: Clauses, conflicts: int | None
 ) -> tuple[bool | None, list[int]]:
     """Whether the clauses can all hold, or None if undecided; and the model, as one literal for each variable."""
-    # If this process is killed, its parent finds the folder by the prefix and removes it.
-    with TemporaryDirectory(prefix=f"jugplan-{os.getpid()}-") as folder, Path(folder, "output").open("w+b") as output:
+    with TemporaryDirectory(prefix="jugplan-") as folder, Path(folder, "output").open("w+b") as output:
         formula = Path(folder, "formula.cnf")
         with formula.open("w", encoding="ascii") as file:
             file.writelines(dimacs_lines([], {}, size, clauses()))
         seconds = None if conflicts is None else 1 + conflicts / _CONFLICTS_PER_SECOND
         code = _run([program, str(formula)], output, seconds)
-        if code is None:
+        if code in (None, _TIMED_OUT):
             return None, []
+        output.seek(0)
+        gave_up = any(map(_GAVE_UP.fullmatch, output))
         output.seek(0)
         lines = [line.decode(errors="replace").split() for line in output if line.startswith((b"s ", b"v "))]
     answers = {" ".join(words[1:]) for words in lines if words[0] == "s"}
+    if gave_up and answers.isdisjoint(_EXIT_CODES):
+        return None, []
     answer = answers.pop() if len(answers) == 1 else ""
     if answer not in _EXIT_CODES or code not in (0, _EXIT_CODES[answer]):
         said = f"`s {answer}`" if answer in _EXIT_CODES else "no single `s SATISFIABLE` or `s UNSATISFIABLE` line"
         raise PluginError(f"the SAT solver {program} gave no proper answer: it printed {said}, and exited with {code}")
     if answer != "SATISFIABLE":
-        return None if answer == "UNKNOWN" else False, []
+        return False, []
     values = {word for words in lines if words[0] == "v" for word in words}
     model = [variable if str(variable) in values else -variable for variable in range(1, size[0] + 1)]
     if any(map(set(model).isdisjoint, clauses())):
@@ -73,7 +79,7 @@ def _run(command: list[str], output: BinaryIO, seconds: float | None) -> int | N
     finally:
         if process.poll() is None:
             program = psutil.Process(process.pid)
-            for member in [*program.children(recursive=True), program]:
+            for member in [program, *program.children(recursive=True)]:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     member.kill()
             process.wait()

@@ -76,12 +76,13 @@ class SmtBuilder(Builder[Term]):
 
     def solve(self, assumptions: Sequence[Term] = (), conflicts: int | None = None) -> bool | None:
         solver = self._solver
-        solver.add(self._terms[self._loaded :])
-        self._loaded = len(self._terms)
         solver.set(max_conflicts=min(conflicts or _NO_LIMIT, _NO_LIMIT))
         before = self._conflicts_so_far()
-        answer = solver.check(*assumptions)
-        self.conflicts = self._conflicts_so_far() - before
+        answer = _check(solver, self._terms[self._loaded :], assumptions)
+        self._loaded, self.conflicts = len(self._terms), self._conflicts_so_far() - before
+        if answer is None:  # Z3 may hold only a part of the formula now, so the next solve starts afresh.
+            solver.reset()
+            self._loaded, answer = 0, z3.unknown
         self._model = solver.model() if answer == z3.sat else None
         return None if answer == z3.unknown else bool(answer == z3.sat)
 
@@ -107,6 +108,17 @@ class SmtBuilder(Builder[Term]):
         return sum(value for key, value in self._solver.statistics() if key in ("conflicts", "sat conflicts"))
 
 
+def _check(solver: Any, terms: Sequence[Term], assumptions: Sequence[Term]) -> Any:
+    """Add the terms and solve. Returns None if Z3 gives up by raising an error, as it does at some of its limits."""
+    try:
+        solver.add(terms)
+        return solver.check(*assumptions)
+    except z3.Z3Exception as error:
+        if any(words in str(error) for words in ("exceeded", "canceled", "out of memory")):
+            return None
+        raise
+
+
 def _parameter(logic: str, key: str, text: str) -> Any:
     """The value in the type that Z3 wants. Z3 refuses some values only when it solves, so each is tried out."""
     solver = z3.SolverFor(logic)
@@ -116,7 +128,7 @@ def _parameter(logic: str, key: str, text: str) -> Any:
     try:
         value: Any = msgspec.convert(text, _KINDS.get(described.get_kind(key), str), strict=False)
         solver.set(key, value)
-        solver.check(z3.Bool("test"))
+        _check(solver, [], [z3.Bool("test")])
     except (msgspec.ValidationError, z3.Z3Exception):
         raise InputError(f"param: {quoted(text)} is not a value that Z3 takes for {key}") from None
     return value

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import dataclass
 from itertools import count
 
 from jugplan.bounds.evidence import DoesNotFit, MultiplesAreReachable, NoExtremeJug, NotAMultiple, WaterIsConserved
@@ -11,11 +12,19 @@ from jugplan.model import Amounts, Levels, Target, Task, Total
 from jugplan.model.evidence import Evidence
 
 
+@dataclass(frozen=True, kw_only=True)
+class GoalIsForbidden(Evidence):
+    by: str = "counting"
+
+    def explain(self, task: Task) -> str:
+        return "every state that meets the goal is forbidden"
+
+
 def violated_invariant(task: Task) -> Evidence | None:
     """Why the task has no plan, or None if no short argument shows that."""
     if met_at_start(task):
         return None
-    return _capacity(task) or _divisor(task) or _conservation(task) or _no_extreme_jug(task)
+    return _capacity(task) or _divisor(task) or _conservation(task) or _no_extreme_jug(task) or _forbidden(task)
 
 
 def met_at_start(task: Task) -> bool:
@@ -106,6 +115,21 @@ def _no_extreme_jug(task: Task) -> NoExtremeJug | None:
             amount = goal_amounts(task.goal)[0]
             possible = len(usable) > 1 or amount in (0, *task.capacities)
     return None if possible else NoExtremeJug()
+
+
+def _forbidden(task: Task) -> GoalIsForbidden | None:
+    """No move ends in a forbidden state. This covers the goals that give a level for every jug, and that fit."""
+    match task.goal:
+        case Levels(levels) if levels in task.forbidden:
+            return GoalIsForbidden()
+        case Amounts(amounts) if len(amounts) == len(task.jugs):
+            # Each amount, largest first, goes in a jug that it fits and that is still free. Equal amounts can swap.
+            wanted = sorted(amounts, reverse=True)
+            ways = math.prod(sum(room >= amount for room in task.capacities) - n for n, amount in enumerate(wanted))
+            goal_states = ways // math.prod(map(math.factorial, Counter(wanted).values()))
+            if goal_states == sum(sorted(state, reverse=True) == wanted for state in task.forbidden):
+                return GoalIsForbidden()
+    return None
 
 
 def solvability(task: Task) -> Evidence | None:

@@ -1,25 +1,26 @@
 """Check a certificate that a water-pouring plan is optimal, or that a puzzle has no plan: python -I -S checker.py FILE
 
-Exits with 0 if the claim holds, 1 if it is false or the evidence does not prove it, and 2 if the file is malformed.
+Exits with 0 if the claim holds, 1 if it is false or unproved, 2 if the file is malformed, and 3 if memory runs out.
 This file stands alone: it uses the standard library and exact arithmetic, and believes nothing in the certificate.
 jugplan's docs/certificates.md gives the format and proves the two lemmas.
 """
 
 import heapq
 import json
+import os
 import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import compress, permutations, product
+from itertools import compress, islice, permutations, product
 from math import gcd, lcm, prod
 from operator import add, itemgetter, mul
-from typing import Any
+from typing import Any, BinaryIO
 
 FORMAT = 1
-MAX_BYTES = 256 << 20
+MAX_BYTES, TOO_LARGE = 256 << 20, "too large; the limit is 256 MB"
 OUTSIDE = -1  # The tap as the source of a move, or the drain as its target.
 CHARGED = {"moves": [], "poured": ["pour"], "drawn": ["fill"], "moved": ["fill", "empty", "pour"]}
 TYPES: dict[str, set[type]] = {"numbers": {int, Fraction}, "whole numbers": {int}, "texts": {str}, "lists": {list}}
@@ -152,7 +153,7 @@ class Puzzle:
 
 
 def by_arithmetic(puzzle: Puzzle) -> None:
-    """Show that there is no plan, by one of five short arguments."""
+    """Show that there is no plan, by one of six short arguments."""
     needs = sorted(puzzle.needs.elements())
     used: list[Block] = []  # Each amount, smallest first, takes the smallest block left that it fits.
     for amount, blocks in needs:
@@ -166,6 +167,8 @@ def by_arithmetic(puzzle: Puzzle) -> None:
         any(t % (gcd(*puzzle.capacities, *puzzle.start) or 1) for t, _ in needs),  # The gcd divides every level.
         len(partly_full) >= sum(map(bool, puzzle.capacities)),  # Any move leaves one of its jugs empty or full.
     ]
+    if puzzle.forbidden and len(needs) == len(puzzle.jugs) and not any(arguments):  # Each pattern is then one state.
+        arguments.append(all(row[1:] in puzzle.forbidden for rows in goal_patterns(puzzle).values() for row in rows))
     require(any(arguments) and not puzzle.is_goal(puzzle.start), "no argument from arithmetic applies", Unproved)
 
 
@@ -339,6 +342,12 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any) -> None:
         raise Unproved("the counting bound is too low to rule out a better plan")
 
 
+def read(file: BinaryIO, most: int = MAX_BYTES) -> bytes:
+    """The file's content, or a little over `most` bytes of it. One large read would reserve that much memory."""
+    require(os.fstat(file.fileno()).st_size <= MAX_BYTES, TOO_LARGE)
+    return b"".join(islice(iter(lambda: file.read(1 << 20), b""), (most >> 20) + 1))
+
+
 def parse(text: str | bytes) -> Any:
     def number(digits: str) -> Fraction | int:
         require(re.fullmatch(r"-?\d{1,40}(\.\d{1,15})?", digits), f"{digits:.60} is too long, or not in plain digits")
@@ -348,7 +357,7 @@ def parse(text: str | bytes) -> Any:
         require(len(dict(pairs)) == len(pairs), "a key is given twice")
         return dict(pairs)
 
-    require(len(text) <= MAX_BYTES, "too large; the limit is 256 MB")
+    require(len(text) <= MAX_BYTES, TOO_LARGE)
     try:
         return json.loads(text, parse_int=number, parse_float=number, parse_constant=number, object_pairs_hook=unique)
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
@@ -393,11 +402,14 @@ def main(arguments: list[str]) -> int:
     try:
         require(len(arguments) == 1, "usage: python -I -S checker.py FILE")
         with open(arguments[0], "rb") as file:
-            print(f"Accepted: {check(file.read(MAX_BYTES + 1))}.")
+            print(f"Accepted: {check(read(file))}.")
         return 0
-    except (Unproved, MemoryError) as error:
-        print(f"Rejected: {error}." if error.args else "Rejected: the check ran out of memory.")
+    except Unproved as error:
+        print(f"Rejected: {error}.")
         return 1
+    except MemoryError:
+        print("Error: the check ran out of memory, so there is no verdict", file=sys.stderr)
+        return 3
     except (Malformed, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 2

@@ -16,6 +16,7 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple, cast
 
 from jugplan.model import Fault
+from jugplan.runtime import guard
 
 GREETING = b"jugplan's worker is ready\n"
 """A worker's replies begin after this. Anything before it was printed by Python's start-up files."""
@@ -44,7 +45,9 @@ class Worker:
         self.kind = kind
         """Identifies the code that its jobs load. That code may change the process, so no other kind may use it."""
         self._handle: Any = None
-        self._runs_programs = False
+        self._guard: subprocess.Popen[bytes] | None = None
+        """Only a worker that runs other programs has one."""
+        self._temporary: dict[str, str] = {}
         self.tainted = False
         """A job failed in it, so it must not run another."""
         self._owner = os.getpid()
@@ -70,9 +73,10 @@ class Worker:
             raise
 
     def begin(self, call: object, plugins: tuple[Path, ...], seconds: float, inbox: SimpleQueue[Message]) -> None:
-        request = pickle.dumps((pickle.dumps(call), plugins, seconds, _folder(), _environment()))
+        if not self._guard and sys.platform != "win32" and any(os.access(file, os.X_OK) for file in plugins):
+            self._start_guard()
+        request = pickle.dumps((pickle.dumps(call), plugins, seconds, _folder(), _environment() | self._temporary))
         self._inbox = inbox
-        self._runs_programs = any(os.access(file, os.X_OK) for file in plugins)
         self._idle.clear()
         if self._death:
             inbox.put(self._death)
@@ -107,7 +111,7 @@ class Worker:
             # Making this handle takes longer than reading it, and a batch reads it several times for each puzzle.
             self._handle = self._handle or psutil.Process(self._process.pid)
             # Finding the children means reading every process on the machine, so only a job with a program does it.
-            children = self._handle.children(recursive=True) if self._runs_programs else []
+            children = self._handle.children(recursive=True) if self._guard else []
             return float(sum(process.memory_info().rss for process in [self._handle, *children]) / 2**20)
         except psutil.NoSuchProcess:
             return 0.0
@@ -126,19 +130,36 @@ class Worker:
         with self._reaping, contextlib.suppress(ProcessLookupError, PermissionError):
             if self._process and self._process.returncode is None:
                 (os.kill if sys.platform == "win32" else os.killpg)(self._process.pid, number)
+                if self._guard:
+                    guard.signal_session(self._process.pid, number)
 
     def close_pipes(self) -> None:
         assert self._process
-        for pipe in filter(None, [self._process.stdin, self._process.stdout]):
+        for pipe in filter(None, [self._process.stdin, self._process.stdout, self._guard.stdin if self._guard else None]):
             pipe.close()
+
+    def _start_guard(self) -> None:
+        """Give the worker a temporary folder of its own, and a process that cleans up after it."""
+        import tempfile
+
+        assert self._process
+        with lock, self._reaping:
+            if self._process.returncode is None:
+                self._temporary = {"TMPDIR": tempfile.mkdtemp(prefix="jugplan-")}
+                self._guard = subprocess.Popen(
+                    [sys.executable, "-P", guard.__file__, str(self._process.pid), self._temporary["TMPDIR"]],
+                    stdin=subprocess.PIPE,
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                    start_new_session=True,
+                )
 
     def _reap(self) -> int | None:
         with self._reaping:
             self.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
             if self._process and self._process.returncode is None:
+                if self._guard:
+                    self._guard.communicate()
                 self._process.wait()
-                if self._runs_programs:
-                    _remove_folders_of(self._process.pid)
             return self._process.returncode if self._process else None
 
     def _write(self, request: bytes) -> None:
@@ -192,16 +213,6 @@ class Worker:
             return None if cut_short else Fault(f"a worker's reply could not be read: {error!r}")
         finally:
             replies.detach()
-
-
-def _remove_folders_of(pid: int) -> None:
-    """A job that runs a program gives it temporary files, and cannot remove them if it is killed."""
-    import shutil
-    import tempfile
-
-    with contextlib.suppress(OSError):
-        for folder in Path(tempfile.gettempdir()).glob(f"jugplan-{pid}-*"):
-            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _environment() -> dict[str, str]:

@@ -9,6 +9,7 @@ import os
 import pickle
 import re
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -48,6 +49,8 @@ _SPEC = re.compile(r"(?:(?P<file>.*\.py):)?(?P<name>.*?)(?::(?P<parameters>[^:]*
 _MODULE = "jugplan_plugin"
 _origins: WeakKeyDictionary[type, list[Path] | bytes] = WeakKeyDictionary()
 """For a class that was not simply imported, the files or the pickle that it came from."""
+_pickling = threading.Lock()
+"""cloudpickle has one list, for the whole process, of the modules whose code it pickles."""
 
 
 class Pickled(str):
@@ -248,8 +251,9 @@ def _pickled(plugin: type[Plugin], kind: str) -> Pickled:
     import cloudpickle
 
     spec = Pickled(plugin.name)
-    with ExitStack() as stack:
-        for module in filter(None, map(sys.modules.get, _modules(plugin, outside="jugplan"))):
+    with _pickling, ExitStack() as stack:
+        unregistered = set(_modules(plugin, outside="jugplan")) - cloudpickle.list_registry_pickle_by_value()
+        for module in filter(None, map(sys.modules.get, unregistered)):
             cloudpickle.register_pickle_by_value(module)
             stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sys
 
 import psutil
@@ -46,6 +47,11 @@ def test_real_programs(name):
         (r"printf 'c \377\r\ns SATISFIABLE\r\nv 1\r\nv 2 0\r\n'; exit 10", True),
         ("echo s UNSATISFIABLE; exit 20", False),
         ("echo s UNKNOWN", None),
+        ("echo c UNKNOWN; echo c exit 0", None),  # CaDiCaL
+        ("echo s INDETERMINATE; exit 15", None),  # CryptoMiniSat
+        ("echo timeout", None),  # Z3
+        ("timeout 0.01 sleep 600", None),
+        ("echo c UNKNOWN; echo s UNSATISFIABLE; exit 20", False),
     ],
 )
 def test_proper_answers(tmp_path, script, expected):
@@ -57,6 +63,8 @@ def test_proper_answers(tmp_path, script, expected):
     [
         "exit 0",
         "exit 20",
+        "echo c UNKNOWN option; exit 1",
+        "echo s UNKNOWN; echo s UNSATISFIABLE; exit 20",
         "echo c s UNSATISFIABLE; exit 20",
         "echo s UNSATISFIABLE; exit 10",
         "echo s UNSATISFIABLE; exit 1",
@@ -88,18 +96,22 @@ def test_the_memory_limit_and_the_peak_count_the_program(tmp_path):
     assert (result.status, "memory limit" in result.reason, result.peak_megabytes > 180) == ("unknown", True, True)
 
 
-def test_a_stopped_solve_leaves_no_process_and_no_file(tmp_path):
+@pytest.mark.parametrize("wrapper", ["", "timeout 600"])
+@pytest.mark.parametrize(("ending", "code"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_a_stopped_solve_leaves_no_process_and_removes_only_its_own_files(tmp_path, wrapper, ending, code):
     (scratch := tmp_path / "scratch").mkdir()
-    solver = program(tmp_path, f"echo $$ > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; exec sleep 600")
+    inner = f"echo $$ > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; exec sleep 600"
+    solver = program(tmp_path, f"{wrapper} sh -c '{inner}'; exit $?")
     flags = ["--encoding", "sat-binary", "--sat-solver", solver, "--no-bounds"]
     with started(*EASY, *flags, env=os.environ | {"TMPDIR": str(scratch)}) as process:
         until((tmp_path / "pid").exists)
         running = psutil.Process(int((tmp_path / "pid").read_text()))
-        assert list(scratch.iterdir())
-        process.terminate()
-        assert finish(process)[0] == 143
+        assert list(scratch.rglob("formula.cnf"))
+        (mine := scratch / f"jugplan-{os.getsid(running.pid)}-notes").mkdir()
+        process.send_signal(ending)
+        assert finish(process)[0] == code
     until(lambda: gone(running))
-    assert list(scratch.iterdir()) == []
+    assert list(scratch.iterdir()) == [mine]
 
 
 def test_no_output_replaces_the_program(tmp_path):

@@ -61,3 +61,11 @@ def test_without_the_extra():
     """)
     advice = "z3-solver is not installed; install jugplan[smt]"
     assert printed == f"{dict.fromkeys(['smt-bv', 'smt-int'], advice)}\n"
+
+
+@each_encoding
+@pytest.mark.parametrize("megabytes", [1, 10])
+def test_z3_at_its_own_memory_limit_is_undecided(encoding, megabytes, capsys):
+    flags = f"--encoding {encoding} --param max_memory={megabytes} --no-bounds --cross-check off"
+    assert main(f"solve 7 11 13 --levels 5,6,0 {flags}".split()) == 3
+    assert "could not decide" in capsys.readouterr().out

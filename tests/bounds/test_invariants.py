@@ -1,14 +1,16 @@
 """The short arguments, scaling and the water bound: that each says all that it can, and no more."""
 
+import json
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 import pytest
 from support import GOAL_KINDS, random_puzzles
 
-from jugplan import Goal, Puzzle
+from jugplan import Goal, Puzzle, solve
 from jugplan.bounds.invariants import least_water, met_at_start, solvability, violated_invariant
 from jugplan.bounds.scaling import scaled
+from jugplan.certificates import checker
 from jugplan.model import Amounts, Levels, Target, Total
 from jugplan.reference.rules import meets_goal
 from jugplan.reference.search import best_plan, breadth_first
@@ -100,3 +102,31 @@ def test_amounts_that_pass_every_argument_may_still_have_no_plan():
     task = Puzzle([0, 3, 5], Goal(amounts=[0, 1, 1])).task
     assert best_plan(task) is None
     assert violated_invariant(task) or not solvability(task)
+
+
+@pytest.mark.parametrize("capacities", [(2, 2), (1, 3), (1, 2, 3), (2, 0, 2)], ids=str)
+@pytest.mark.parametrize("kind", ["levels", "amounts"])
+def test_a_goal_is_ruled_out_when_all_of_its_states_are_forbidden(capacities, kind):
+    states = list(product(*(range(size + 1) for size in capacities)))
+    for wanted in states[1:]:
+        puzzle = Puzzle(capacities, Goal(**{kind: wanted}))
+        goals = [state for state in states if meets_goal(puzzle.task, state)]
+        for forbid in [goals, *([*some, states[-1]] for some in combinations(goals, len(goals) - 1))]:
+            task = replace(puzzle, forbid=forbid).task
+            expected = set(goals) <= set(forbid) or bool(violated_invariant(puzzle.task))
+            assert bool(violated_invariant(task)) == expected, task
+            data = {"capacities": capacities, "goal": {kind: wanted}, "forbid": forbid}
+            rules = checker.Puzzle(json.loads(json.dumps(data)), lambda: None)
+            if expected:
+                assert best_plan(task) is None, task
+                checker.by_arithmetic(rules)
+            elif best_plan(task) is not None:
+                with pytest.raises(checker.Unproved):
+                    checker.by_arithmetic(rules)
+
+
+def test_a_forbidden_goal_is_settled_and_certified_without_a_search():
+    goal = [133, 133, 133, 0]
+    result = solve(Puzzle([399, 198, 184, 125], Goal(levels=goal), forbid=[goal]), cross_check="off")
+    assert (result.status, result.certified) == ("unsolvable", True)
+    assert "forbidden" in result.reason

@@ -2,6 +2,7 @@ import ast
 import copy
 import json
 import random
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from certifying import KINDS, all_evidence, certificate, loaded, longer_plan, pl
 
 from jugplan import Goal, Move, Puzzle
 from jugplan.certificates import checker
+from jugplan.cli import main
 from jugplan.formats.results import json_line
 from jugplan.reference.search import best_plan
 
@@ -244,6 +246,32 @@ def test_the_checker_runs_alone(tmp_path):
     for arguments in ([path], [tmp_path / "absent.json"], []):
         done = run_alone(*arguments)
         assert (done.returncode, done.stdout, done.stderr[:7], done.stderr.count("\n")) == (2, "", "Error: ", 1)
+
+
+def test_little_memory_is_enough_for_a_small_file_and_running_out_is_no_verdict(tmp_path):
+    def in_200_megabytes(path):
+        command = [sys.executable, "-I", "-S", checker.__file__, path]
+        limit = (200 << 20, 200 << 20)
+        done = subprocess.run(
+            command, capture_output=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit)
+        )
+        return done.returncode, done.stdout[:8]
+
+    assert in_200_megabytes(SAMPLES / "counting.json") == (0, b"Accepted")
+    with (tmp_path / "large.json").open("wb") as file:
+        for megabytes, code in [(250, 3), (300, 2)]:
+            file.truncate(megabytes << 20)
+            assert in_200_megabytes(file.name) == (code, b"")
+
+
+@pytest.mark.parametrize(
+    ("megabytes", "code", "message"), [(300, 2, "the limit is 256 MB"), (200, 3, "too large for the memory limit")]
+)
+def test_a_file_is_refused_by_its_size(tmp_path, capsys, megabytes, code, message):
+    with (tmp_path / "large.json").open("wb") as file:
+        file.truncate(megabytes << 20)
+    assert main(["check-certificate", file.name, "--memory-limit", "100"]) == code
+    assert message in capsys.readouterr().err
 
 
 def test_the_checker_uses_no_floats_and_only_the_standard_library():

@@ -12,7 +12,7 @@ from planting import EASY, GUARD, arrival, finish, outcome, plugin, started, stu
 from support import COMMAND
 
 from jugplan import InputError
-from jugplan.formats.output import replacing
+from jugplan.formats.output import replacing, replacing_own
 
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 QUICK = [*EASY, "--encoding", "sat-binary"]
@@ -121,9 +121,11 @@ def test_a_path_that_cannot_be_written_is_bad_input(tmp_path, name):
 
 
 def test_a_full_disk_spares_an_old_proof_and_the_answer_is_still_given(tmp_path):
-    old = {"formula.cnf": "c Satisfiable exactly when a plan of at most 5 moves exists.", "proof.drat": "good"}
+    old = {"formula.cnf": "old", "proof.drat": "good"}
     for name, text in old.items():
-        (tmp_path / name).write_text(text)
+        with replacing_own(tmp_path / name) as scratch:
+            scratch.write_text(text)
+    old[".jugplan-checksums"] = (tmp_path / ".jugplan-checksums").read_text()
     code, out, errors = outcome(*QUICK, "--json", "--proof", tmp_path, preexec_fn=small_disk)
     assert (code, json.loads(out)["cost"], errors.count("\n")) == (4, 8, 1)
     assert errors.endswith(": file too large\n")

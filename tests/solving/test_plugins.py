@@ -1,8 +1,12 @@
 """Constraints, strategies, parameters, and the ways of naming a plug-in."""
 
 import io
+import sys
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
+import cloudpickle
 import pytest
 from in_process import attempts, cost
 from planting import script
@@ -214,3 +218,26 @@ def test_every_flag_at_once():
     [result] = json_lines(done.stdout)
     assert (result["status"], result["cost"], result["found_by"]) == ("optimal", 8, "radix:radix=2")
     assert "NeverBackToStart" in result["proof"]
+
+
+class Mine(SatBinary):
+    name = "mine"
+
+
+def test_threads_can_pass_a_class_at_once(monkeypatch):
+    def slow_dumps(plugin):
+        time.sleep(0.01)  # The other threads get their turn.
+        return repr(cloudpickle.list_registry_pickle_by_value()).encode()
+
+    monkeypatch.setattr(cloudpickle, "dumps", slow_dumps)
+    with ThreadPoolExecutor(4) as threads:
+        located = list(threads.map(registry.located, [Options(encoding=Mine)] * 8))
+    assert all(__name__.encode() in options.encoding.data for options in located)
+    assert __name__ not in cloudpickle.list_registry_pickle_by_value()
+
+
+def test_the_users_own_choice_to_pickle_by_value_is_kept():
+    cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    registry.located(Options(encoding=Mine))
+    assert __name__ in cloudpickle.list_registry_pickle_by_value()
+    cloudpickle.unregister_pickle_by_value(sys.modules[__name__])
