@@ -135,7 +135,8 @@ class Worker:
 
     def close_pipes(self) -> None:
         assert self._process
-        for pipe in filter(None, [self._process.stdin, self._process.stdout, self._guard.stdin if self._guard else None]):
+        to_guard = self._guard.stdin if self._guard else None
+        for pipe in filter(None, [self._process.stdin, self._process.stdout, to_guard]):
             pipe.close()
 
     def _start_guard(self) -> None:
