@@ -62,7 +62,7 @@ def moves(given, puzzle, numbering=None):
         "## Solution\nThe plan:\n```text\nfill 1\npour 1 0\nempty 0\n```",
         "Start: (0, 0)\n1. **Fill B** → (0, 9)\n2. `pour B A` (4, 5)\n3. Empty A: A=0, B=5",
         "1. Fill B\n   - State: (0, 9)\n2. Pour B into A\n   - A: 4, B: 5\n3. Pour out A",
-        "Fill up the 9-gallon jug from the tap. Pour the water from the 9L jug into the 4 litre jug until it is full. "
+        "Fill up the 9-litre jug from the tap. Pour the water from the 9L jug into the 4 litre jug until it is full. "
         "Empty the 4L jug completely.",
         "fill the second jug, pour the second into the first until the first jug is full, empty the first",
         "| Step | Action | A | B |\n|---|---|---|---|\n| 0 | Start | 0 | 0 |\n| 1 | Fill B | 0 | 9 |\n"
@@ -140,7 +140,7 @@ def test_ways_to_write_one_plan(text):
         ("fill A\nFinal answer: fill B", "second, different plan"),
         ("step,move,times\n1,fill A,2", "line 2"),
         ("| move | note |\n| fill A | do this twice |", "do this twice"),
-        ("| move | times |\n| fill A | 2 |", "line 1"),
+        ("| move | times |\n| fill A | 2 |", "the column 'times'"),
         ('{"plan": ["fill 1"]}\n{"plan": []}', "several lines of JSON"),
         ('{"plan": ["fill 1"', "not valid JSON"),
     ],

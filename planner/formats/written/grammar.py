@@ -19,7 +19,7 @@ Nouns: jugs | jars | buckets | bottles | containers | vessels | pots | pails | c
 OneUnit: l | ml | lt | ltr | litre | liter | g | gal | gallon | pint | quart | qt | oz | ounce | unit
 Unit: OneUnit | litres | liters | ltrs | gallons | pints | quarts | ounces | units
 Water: water | liquid | wine | milk | oil
-Tap: the? (tap | faucet | fountain | pump | well | source | river | lake | Water (source | supply))
+Tap: the? tap=(tap | faucet | fountain | pump | well | source | river | lake | Water (source | supply))
 Drain: the? (ground | drain | sink | floor)
 Quantity: (exactly | only | just)? value=NUMBER (Unit (of Water)?)?
 
@@ -58,7 +58,7 @@ Sizelike: the? NUMBER OneUnit back? Into
 Loose: Sizelike !(NUMBER OneUnit !Noun)
 AmountFirst: Loose | the NUMBER !OneUnit Unit back? Into
 Open: (',' | ':' | '-' !NUMBER)? ('(' | '[')?
-FillVerb: fill | refill | fills | filling | top (up | off)
+FillVerb: fill | refill | fills | filling | top=(top (up | off))
 EmptyVerb: empty | empties | emptying | dump | drain | discard | drop | clear | (pour | throw | tip) (out | away)
 PourVerb: pour | pours | pouring | transfer | move | decant | tip
 Verb: FillVerb | EmptyVerb | PourVerb
@@ -117,7 +117,7 @@ Success: yes | stop | success | done | solved | finished | complete | goal '!'? 
     | as (required | desired) | '✓' | '✔' | '✅' | '🎉'
 Filler: Success | (we | you | i) (now | will)? (have | get | are left with)? | so | this | which | the? StateWord
     | Start StateWord? | '[' NUMBER ']' &END
-    | (step | move) '#'? NUMBER &(':' | '.' | ')' | '-' | Verb) | NUMBER ('.' | ')' | ':') &Verb
+    | (step | move) '#'? step=NUMBER &(':' | '.' | ')' | '-' | Verb) | step=NUMBER ('.' | ')' | ':') &Verb
 Caption: (action | move | operation) ':' | (goal | target) ':' Quantity | '(' pay '-' NUMBER ')'
 Joiner: ',' | ';' | then | and | next | now | first | finally | lastly | after that | while
 Definition: jug=(Called ('=' | ':' | is | be | as) (a | the)? Size Noun)
@@ -132,12 +132,20 @@ Statement: fill=Fill | empty=Empty | pour=Pour | pair=Pair
     | count=Count | noplan=NoPlan | heading=((the | my)? Heading is? &(':' | '=' | END))
     | definition=(let? Definition) | joiner=(Joiner | Filler) | aside=Caption
 
-# A table's heading for a jug, a jug that a title mentions, and what a title must not contain
+# A table's heading for a jug, and a cell that is not text
 Column: ((Water | amount | level | volume) (in | of)?)?
     (Jug | Called '(' (Size | Unit) ')' | Size Noun | Sized '(' Unit ')' | axis=AXIS)
     (level | amount | volume | contents)? END
-Mention: name=NAME | size=NUMBER ('-'? Unit Noun | '-' Unit | OneUnit &(and | ',')) | Noun letter=LETTER
-    | Rank Noun
-Risky: FillVerb | !(empty (Nouns | ',')) EmptyVerb | !(move | pouring) PourVerb | move (Water | Jug)
-    | '->' | Called (to | into) Called | Tuple
+NotText: (Quantity | Tuple | Row) END | and? then
+
+# What free text is searched for. `Risky` text is never passed over. Nor is a `Doubt`, or closing text that is no
+# `Report`, beside a plan that fails.
+Sum: (NUMBER Unit? ('-' | '+' | '·') '('? NUMBER Unit? | NUMBER NUMBER) ')'? '=' NUMBER
+Named: NAME | Noun Label | !a LETTER | Rank (Noun | one)
+Mention: NAME | NUMBER ('-'? Unit Noun | '-' Unit | OneUnit &(and | ',')) | Noun LETTER | Rank Noun
+Risky: FillVerb | !(empty (Nouns | ',' | '.' | and)) EmptyVerb | !(move | pouring) PourVerb | move (Water | Jug)
+    | '->' | Called (to | into) Called | Tuple | Is then? (filled | emptied | poured)
+    | again | (once | one | NUMBER) more | (second | third | another) time | (do | back to) (Steps | the same)
+Report: Has | Success | Count | have | are | gives | leaves
+Doubt: NoPlan | no | not | t | never | cannot | into | then | next | until | continue | loop | rounds
 """

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from jugplan.formats.written.meanings import number
 from jugplan.formats.written.phrases import PhraseReader
-from jugplan.formats.written.statements import Action, Break, Count, Level, Levels, NoPlan, Run, Statement
+from jugplan.formats.written.statements import Action, Break, Count, Level, Levels, NoPlan, Remark, Run, Statement
 from jugplan.formats.written.tables import Table
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
@@ -28,6 +28,8 @@ _MOVE_COLUMN = re.compile(r"\W*+move\W?(?:[,;\t]|  )", re.IGNORECASE)
 _TRACE_ROW = re.compile(r"\s*+[0-9]++  (?=.*/)")
 _TRACE_LEVEL = re.compile(r"([0-9]{1,40}(?:\.[0-9]{1,40})?)/[0-9.]++")
 _NO_PLAN_FOUND = re.compile(r"(Unsolvable|Too long|Unknown): .* \([0-9.]++ s\)\.")
+_WHOLE_ANSWER = re.compile(r"\W*+case\b|[^0-9]*\\boxed|\[\W*+(?:fill|empty|pour)[^]]*,[^]]*+]\W*+$", re.IGNORECASE)
+_LIST_ITEM_GOES_ON = re.compile(r"[\s|]|[-*•] |\W*+[a-z0-9]")
 
 Statements = tuple[Statement, ...]
 
@@ -42,20 +44,27 @@ class LineReader:
         self._table: Table | None = None
         self._unused_headings = ""  # The table's headings, if they name jugs and no levels have followed yet.
         self._table_for = lru_cache(maxsize=20)(lambda keys: Table(keys, phrases))
-        self._in_report = self._no_plan = self._counted = self._steps_are_headings = False
-        self._after_blank = self._after_states = self._after_numbered_move = False
+        self._in_report = self._no_plan = self._counted = self._steps_are_headings = self._opens_with_hash = False
+        self._after_states = self._after_numbered_move = False
+        self._break: Break | None = None  # What stands between the last statement and the next.
         self._step: int | None = None
+        self._step_taken = False  # Whether a move or a state has followed that step number.
+        self._place = self._unread = ""  # The line in hand, and why the first remark since a step number was not read.
 
-    def read(self, part: str | Run | dict[str, str]) -> Statements:
+    def read(self, place: str, part: str | Run | dict[str, str]) -> Statements:
         """The statements of a line, of a run of moves, or of a step that is given as a JSON object."""
+        self._place = place
         if isinstance(part, dict):
-            return self._in_context(self._table_for(tuple(part)).statements(list(part.values())))
+            return self._in_context(self._row(self._table_for(tuple(part)), list(part.values())))
         return self._in_context((part,) if isinstance(part, Run) else self._statements(part))
 
     def end(self) -> None:
+        if self._unread and self._step is None and not self._table:  # Only a list or a table may have remarks.
+            raise InputError(self._unread)
         if self._passed_over and not self._begun:
             raise InputError("has no move and no state; for a plan of no moves, write []")
         self._check_headings_were_used()
+        self._phrases.check_units()
 
     def _check_headings_were_used(self) -> None:
         """Jugs with no levels under them, as in `B A`, were probably meant as a move."""
@@ -67,19 +76,22 @@ class LineReader:
             case [Levels(levels, "step"), *rest] if self._after_states:
                 statements = (Levels(levels, "noted"), *rest)  # It may repeat the last of those states.
         kinds = list(map(type, statements))
-        self._begun = self._begun or not {Action, Run, Levels, NoPlan}.isdisjoint(kinds)
+        if not {Action, Run, Levels, NoPlan}.isdisjoint(kinds):
+            self._begun = self._step_taken = True
         self._no_plan |= NoPlan in kinds
         if Levels in kinds:
             self._unused_headings = ""
         self._after_states = kinds.count(Levels) > 1
-        if statements and (self._after_blank or (kinds.count(Action) or kinds.count(Levels)) > 1):
-            statements = (Break.BLANK if self._after_blank else Break.LINE, *statements)
-            self._after_blank = False
+        if (kinds.count(Action) or kinds.count(Levels)) > 1:
+            statements = (Break.LINE, *statements)
+        if statements and self._break is not None:
+            statements, self._break = (self._break, *statements), None
         return statements
 
     def _statements(self, text: str) -> Statements:
         if _NO_WORDS.fullmatch(text):
-            self._after_blank = True
+            divides = re.match(r"```|---\s*+$", text) and self._step is None and not self._table
+            self._break = max(self._break or Break.NONE, Break.TITLE if divides else Break.BLANK)
             return ()
         if text.lstrip().startswith(";") and not self._table and not self._phrases.has_move(text):
             return ()  # A planner's comment.
@@ -87,11 +99,11 @@ class LineReader:
             return report
         if self._table and (cells := self._table.cells(text)):
             try:
-                return self._table.statements(cells)
+                return self._row(self._table, cells)
             except InputError:
                 # The line may only happen to have as many commas or spaces as a row.
-                is_row = " " not in self._table.delimiter and any(map(str.isdigit, text))
-                if is_row and not Table.headed_by(text, self._phrases):
+                is_row = " " not in self._table.delimiter and (", " not in text or any(map(str.isdigit, text)))
+                if is_row and any(cells[1:]) and not Table.headed_by(text, self._phrases):
                     raise
         # Such headings would otherwise be taken for a comment or, as in `move,A,B`, for a move.
         is_hidden = ("#" in text and not self._phrases.has_move(text)) or (not self._begun and _MOVE_COLUMN.match(text))
@@ -99,15 +111,34 @@ class LineReader:
             return heading
         try:
             return self._sentence(text)
-        except InputError:
-            if self._in_report and text[0].isupper() and not self._phrases.begins_move(text):
+        except InputError as error:
+            if self._in_report and text[0].isupper() and not self._phrases.begins_with("Verb", text):
                 return ()  # The summary under a trace.
-            if self._no_plan and not self._phrases.mentions_move(text):
+            if self._no_plan and not self._phrases.holds("AnyMove", text):
                 return ()  # The reason why there is no plan.
-            if statements := self._table_heading(text) or self._title(text):
+            if statements := self._table_heading(text) or self._title(text) or self._remark(text, error):
                 self._passed_over = True
                 return statements
             raise
+
+    def _row(self, table: Table, cells: list[str]) -> Statements:
+        statements = table.statements(cells)
+        if (step := table.step(cells)) is not None:
+            self._count_step(step)
+        return statements
+
+    def _count_step(self, step: int) -> None:
+        """A rising number shows that the plan goes on, and a falling one that it begins again."""
+        last, unread, taken = self._step, self._unread, self._step_taken
+        self._step, self._unread, self._step_taken = step, "", False
+        if last is not None and (step < last or (step == last == 1 and self._break)):
+            self._break = Break.TITLE
+        elif last is not None and step > last and taken:
+            if unread:
+                raise InputError(f"the steps go on after {unread}")
+            self._break = Break.NONE
+        elif self._break == Break.BLANK:
+            self._break = None
 
     def _report(self, text: str) -> Statements:
         """A line of what `solve` prints: its trace's heading, a row of the trace, or that there is no plan."""
@@ -140,9 +171,24 @@ class LineReader:
     def _title(self, text: str) -> Statements:
         bare = text.strip('*_ \t,;"')
         is_bold = text.strip().startswith("**") and text.strip().endswith("**")
-        is_lone_cell = re.fullmatch(r"[^,;\t]++[,;\t]{2,}+", text)
-        is_title = bare.startswith("#") or (not self._begun and (bare.endswith(":") or is_bold or is_lone_cell))
-        return self._phrases.title(bare, not (self._begun or _STEP_NUMBER.match(text))) if is_title else ()
+        is_title = bare.startswith("#") or (not self._begun and (bare.endswith(":") or is_bold))
+        step = _STEP_NUMBER.match(text)
+        if not is_title or ((self._begun or step) and self._phrases.holds("Mention", bare)):
+            return ()
+        if (title := self._phrases.title(bare)) and step and step[1]:  # `Step 2: Make room` begins no new plan.
+            self._count_step(int(step[1]))
+            return (Break.BLANK, *title[1:])
+        return title
+
+    def _remark(self, text: str, error: InputError) -> Statements:
+        """A sentence before or after the steps. Like a title, it ends the plan that stands above it."""
+        if _STEP_NUMBER.match(text) or (self._begun and _LIST_ITEM_GOES_ON.match(text)):
+            return ()
+        holds, refusal = self._phrases.holds, f"{self._place}: {error}"
+        is_doubtful = holds("Doubt", text) or (not holds("Report", text) if self._begun else holds("Named", text))
+        self._unread = self._unread or refusal
+        remark = Remark(f"{self._place} ({quoted(text.strip())})", refusal if is_doubtful else "")
+        return (*title, remark) if (title := self._phrases.title(text)) else ()
 
     def _sentence(self, text: str) -> Statements:
         if self._phrases.puzzle.task.places and "." not in text and (numbers := _DECIMAL_COMMA.search(text)):
@@ -151,15 +197,21 @@ class LineReader:
             text = f"{pair[1]} -> {pair[2]}"  # Some judges ask for each pour as two jug numbers.
         step, rest = self._without_step_number(text)
         if self._is_comment(text, step, rest):
-            return ()
+            is_hash = text.lstrip().startswith("#")
+            self._opens_with_hash |= is_hash and not self._begun
+            return (Break.TITLE,) if is_hash and (self._opens_with_hash or self._break) else ()  # A heading?
         if not self._begun and (opening := self._opening(text, step)):
             return opening
         statements = self._phrases.statements(rest.lstrip().lstrip("#"))
         self._passed_over = self._passed_over or text.strip(" \t[]()") != ""
+        if text.count("\\boxed") > 1:
+            raise InputError("has several \\boxed{} answers, and check takes one plan")
+        if _WHOLE_ANSWER.match(text):
+            return (Break.TITLE, *statements)
         if step is not None:
-            begins_again = self._step is not None and step <= 1 and step < self._step
-            self._step, self._after_numbered_move, self._after_blank = step, Action in map(type, statements), False
-            return (Break.TITLE, *statements) if begins_again else statements
+            self._count_step(step)
+            self._after_numbered_move = Action in map(type, statements)
+            return statements
         match statements:
             case [Action() as action, *others] if self._after_numbered_move:
                 self._after_numbered_move = False  # A numbered step may give its move again on a later line.

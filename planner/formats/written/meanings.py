@@ -97,6 +97,7 @@ class Sentence:
             until=self._levels(node, "ending") or tuple(self._stated(parts)[:1]),
             loose="loose" in parts and source is None,
             our_spelling=bool(_OUR_SPELLING.match(self.text, self.spans[node.start][0])),
+            filling=min(parts.keys() & {"tap", "top"}, default=None),
         )
 
     def _levels(self, node: Node, tag: str) -> tuple[Level, ...]:

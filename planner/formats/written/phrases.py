@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from string import ascii_lowercase
 
 from jugplan.formats.written.arranging import Found, arranged
 from jugplan.formats.written.grammar import AXES, GRAMMAR, NUMBER_WORDS, ORDINALS
-from jugplan.formats.written.matching import END, Node, Pattern, compile_rules
+from jugplan.formats.written.matching import END, Matches, Node, Pattern, compile_rules
 from jugplan.formats.written.meanings import Sentence, number
 from jugplan.formats.written.statements import Action, Break, Jug, Levels, Order, Statement
 from jugplan.model import InputError, Puzzle
@@ -16,7 +17,7 @@ from jugplan.model.errors import quoted
 
 _TOKEN = re.compile(
     r"""(?P<arrow> [-=–—]{1,9}> | [→⇒⟶⟹➔➜➡] | \\(?:to|x?(?:long)?rightarrow)\b )
-      | (?P<latex> \\(?:text\w*|mathrm|boxed|left|right|quad|[,;()\[\]\\ ]) )
+      | (?P<layout> \\(?:text\w*|mathrm|boxed|left|right|quad|[,;()\[\]\\ ]) | [,;]{9,}(?=[,;]) )
       | (?: [0-9]+ | (?<=[\s(\[,=]) ) \.[0-9]+ | [0-9]+ | <- | // | \.\.\. | (?<=[a-z])['’]s\b | [^\W0-9_]+ | \S""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -30,7 +31,8 @@ _ANY_NUMBER = "<number>"
 _MOVES = ("fill", "empty", "pour", "pair")
 _LONGEST_REMEMBERED = 600
 CHANGES_PLAN = re.compile(
-    r"\b(?:repeat\w*|twice|thrice|times|reversed?|backwards?|undo|instead|wrong)\b|\d ?[x×](?! ?\d)|(?<!\d)[x×] ?\d",
+    r"\b(?:repeat\w*|twice|thrice|times|reversed?|backwards?|undo|redo|skip|omit|swap|instead|wrong|halfway)\b"
+    r"|\d ?[x×](?! ?\d)|(?<!\d)[x×] ?\d",
     re.IGNORECASE,
 )
 """Free text with one of these words cannot be passed over."""
@@ -51,13 +53,16 @@ def _rules(count: int, names: tuple[tuple[str, ...], ...], kept: frozenset[str])
 class PhraseReader:
     """Reads the lines of one puzzle's plans."""
 
-    def __init__(self, puzzle: Puzzle) -> None:
-        self.puzzle, names = puzzle, puzzle.names or ()
+    def __init__(self, puzzle: Puzzle, check_time: Callable[[], None]) -> None:
+        self.puzzle, names, self._check_time = puzzle, puzzle.names or (), check_time
         self._ignored = _MARKUP.difference(*names)
         # A word in a name, and `one` in `the big one`, is never split or taken for just a number.
         self._kept = frozenset(["one", *(match[0].casefold() for match in _TOKEN.finditer(" ".join(names)))])
         self._names = tuple(tuple(word for word, _ in self._words(name)) for name in names)
         self._rules = _rules(len(puzzle.capacities), self._names, self._kept)
+        units = {word for word in _VOCABULARY if self._match("Unit", (word, END), 0)}
+        self._unit_words = units - {"unit", "units", *ascii_lowercase[: len(puzzle.capacities)]}
+        self._units: dict[str, str] = {}  # Those met so far, by first letter, which all spellings of a unit share.
         # Long plans repeat their lines, or at least the shape of their lines with other numbers.
         self._remembered = lru_cache(maxsize=500)(self._statements)
         self._remembered_matches = lru_cache(maxsize=500)(self._longest_matches)
@@ -66,17 +71,17 @@ class PhraseReader:
         """Raises InputError, with the words at fault, unless the whole line is understood."""
         return self._remembered(text) if len(text) < _LONGEST_REMEMBERED else self._statements(text)
 
-    def title(self, text: str, may_mention_jugs: bool) -> tuple[Statement, ...]:
-        """A title, with what its free text says about the jugs; nothing if the text may be part of the plan."""
+    def title(self, text: str) -> tuple[Statement, ...]:
+        """Free text as a title, with the jugs that it defines; nothing if the text may be part of the plan."""
         line = self._sentence(text)
         if CHANGES_PLAN.search(text) or any(self._find("Risky", line.shape)):
             return ()
         definitions = [line.jug(node.children[0]) for node in self._find("Definition", line.shape)]
-        jugs = tuple(dict.fromkeys(map(line.jug, self._find("Mention", line.shape))))
-        if jugs and not may_mention_jugs:
-            return ()
-        order = [Order(jugs, certain=False)] if len(jugs) == len(self.puzzle.capacities) else []
-        return (Break.SUMMARY if {"answer", "summary"} & set(line.words) else Break.TITLE, *definitions, *order)
+        return (Break.SUMMARY if {"answer", "summary"} & set(line.words) else Break.TITLE, *definitions)
+
+    def check_units(self) -> None:
+        if len(units := self._units.values()) > 1 and not self._kept.issuperset(units):
+            raise InputError(f"mixes the units {' and '.join(map(quoted, units))}; give every amount in one unit")
 
     def column(self, text: str) -> Jug | None:
         """The jug that a table's heading names, if any."""
@@ -101,14 +106,19 @@ class PhraseReader:
         """Whether the text can be read, and has a move in it."""
         return Action in map(type, self._understood(text))
 
-    def mentions_move(self, text: str) -> bool:
-        return any(self._find("AnyMove", self._sentence(text).shape))
+    def holds(self, rule: str, text: str) -> bool:
+        return any(self._find(rule, self._sentence(text).shape))
 
-    def begins_move(self, text: str) -> bool:
-        return bool(self._rules["Verb"](self._sentence(text[:100]).shape, 0))
+    def begins_with(self, rule: str, text: str) -> bool:
+        return bool(self._match(rule, self._sentence(text[:100]).shape, 0))
 
     def _find(self, rule: str, shape: tuple[str, ...]) -> Iterator[Node]:
-        return (Node(rule, at, *match) for at in range(len(shape)) for match in self._rules[rule](shape, at))
+        return (Node(rule, at, *match) for at in range(len(shape)) for match in self._match(rule, shape, at))
+
+    def _match(self, rule: str, shape: tuple[str, ...], at: int) -> Matches:
+        if at > _LONGEST_REMEMBERED:  # One long line can take seconds.
+            self._check_time()
+        return self._rules[rule](shape, at)
 
     def _understood(self, text: str) -> tuple[Statement, ...]:
         try:
@@ -122,8 +132,11 @@ class PhraseReader:
         matches, stop = match(line.shape)
         if stop is not None:
             raise InputError(f"cannot read {quoted(text[line.spans[stop][0] :].strip())}; {self._advice(line, stop)}")
-        found, end, joined = [], 0, False
+        found: list[Found] = []
+        end, joined = 0, False
         for node, *rivals in matches:
+            if found and "step" in node.parts and line.source(node.parts["step"]) == "1":
+                raise InputError("may begin a second attempt; give one plan, and number it straight through")
             if node.tag in ("joiner", "aside"):
                 joined |= node.tag == "joiner"
                 continue
@@ -138,13 +151,16 @@ class PhraseReader:
     def _sentence(self, text: str) -> Sentence:
         tokens = list(self._words(text))
         words, spans = [word for word, _ in tokens], [span for _, span in tokens]
-        shape = (word if word in self._kept or number(word) is None else _ANY_NUMBER for word in words)
+        shape = [word if word in self._kept or number(word) is None else _ANY_NUMBER for word in words]
+        for before, word in pairwise(words):
+            if word in self._unit_words and (len(word) > 1 or number(before) is not None):
+                self._units.setdefault(word[0], word)
         return Sentence(text, words, spans, (*shape, END), self._names, self.puzzle.capacities)
 
     def _words(self, text: str) -> Iterator[tuple[str, tuple[int, int]]]:
         for match in _TOKEN.finditer(text):
             word = "->" if match.lastgroup == "arrow" else match[0].casefold()
-            if match.lastgroup == "latex" or word in self._ignored:
+            if match.lastgroup == "layout" or word in self._ignored:
                 continue
             if word not in _VOCABULARY and word not in self._kept and _CAMEL_CASE.fullmatch(match[0]):
                 yield from ((part[0].lower(), part.span()) for part in _CAMEL_CASE_PART.finditer(text, *match.span()))
@@ -155,12 +171,15 @@ class PhraseReader:
         """The longest matches for each statement in turn, and where the reading stopped if it did not get through."""
         found: list[list[Node]] = []
         at, may_omit_verb = 0, True
+        sums = {node.start for node in self._find("Sum", shape)} if "=" in shape else set()
         while shape[at] != END:
-            nodes = [nodes[0] for _, nodes in self._rules["Statement"](shape, at)]
+            nodes = [nodes[0] for _, nodes in self._match("Statement", shape, at)]
             if nodes := [node for node in nodes if may_omit_verb or node.tag != "pair"]:
                 # A name comes before any other reading, so that a jug called `jug 1` is never taken for number 1.
                 at, named = max((node.end, _named(node)) for node in nodes)
                 longest = sorted(node for node in nodes if (node.end, _named(node)) == (at, named))
+                if begun_sums := sums.intersection(range(longest[0].start, at)):
+                    return found, min(begun_sums)
                 # A name may hide the start of the next move.
                 shorter = [node for node in nodes if named and node.end < at and node.tag in _MOVES]
                 found.append(longest + [node for node in shorter if self._rules["NextMove"](shape, node.end)])
@@ -180,9 +199,11 @@ class PhraseReader:
         if self._rules["Verb"](line.shape, at):
             needed = "two jugs, from and to," if self._rules["PourVerb"](line.shape, at) else "one jug"
             return f"it must name {needed} among {jug_choices(self.puzzle)}"
+        if self._match("Sum", line.shape, at):
+            return "give the result without the sum"
         if line.shape[at] == _ANY_NUMBER:
             return "a state needs one level for each jug, and a move needs fill, empty or pour"
-        return "write out each move with fill, empty or pour, and put # before a remark"
+        return "write out each move with fill, empty or pour, and put // before a remark"
 
 
 def _named(node: Node) -> int:

@@ -30,6 +30,7 @@ class Action(NamedTuple):
     until: tuple[Level, ...]  # The move must end with one of these.
     loose: bool  # The amount may instead be the source's capacity, as in `pour 3L into B`.
     our_spelling: bool
+    filling: str | None  # How a fill is worded: "tap" if it names the tap, or else "top" for `top up`.
     restates: Literal["no", "perhaps", "yes"] = "no"  # Whether it is the move before it, in other words.
 
 
@@ -50,7 +51,6 @@ class Order(NamedTuple):
     """The jugs that the places in a row stand for."""
 
     jugs: tuple[Jug, ...]
-    certain: bool = True  # False where a title only mentions the jugs in this order.
 
 
 class Count(NamedTuple):
@@ -61,6 +61,7 @@ class Count(NamedTuple):
 class Break(IntEnum):
     """A place where the plan may be given again. Later kinds are surer signs of that."""
 
+    NONE = 0  # A rising step number, which shows that the plan goes on under a title.
     LINE = 1  # A line with several steps.
     BLANK = 2
     TITLE = 3
@@ -71,6 +72,13 @@ class NoPlan(NamedTuple):
     """The answer that the puzzle has no plan."""
 
 
+class Remark(NamedTuple):
+    """Free text that is passed over."""
+
+    what: str
+    refusal: str = ""  # The error to give if the plan fails, where the text might be the reason.
+
+
 class Run(NamedTuple):
     """Moves that need no further reading."""
 
@@ -78,7 +86,7 @@ class Run(NamedTuple):
     numbered: bool = True  # Whether they were written with jug numbers.
 
 
-Statement = Action | Levels | Order | Count | Break | NoPlan | Run | Jug
+Statement = Action | Levels | Order | Count | Break | NoPlan | Remark | Run | Jug
 """A jug alone is a definition, such as `A is the 5L jug`."""
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from jugplan.formats.written.phrases import CHANGES_PLAN, PhraseReader
-from jugplan.formats.written.statements import Jug, Order, Statement
+from jugplan.formats.written.statements import Jug, Order, Remark, Statement
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
 
@@ -40,14 +40,17 @@ class Table:
         """The table that begins with this line, if the line is a row of headings."""
         for delimiter in ("|", "\t", ";", ",", "  ", " "):
             headings = _cells(line, delimiter) if delimiter in line else []
+            while len(headings) > 2 and not headings[-1]:  # A spreadsheet may save many empty columns.
+                headings.pop()
             if 1 < len(headings) < 100 and any(map(str.isalpha, line)) and not any(map(reader.has_move, headings)):
                 table = cls(headings, reader, delimiter)
                 roles = {heading: role for heading, role in zip(headings, table._roles, strict=True) if heading}
                 unknown = [heading for heading, role in roles.items() if role == "unknown"]
                 known = set(roles.values()) - {"unknown"}
-                if any(map(reader.begins_move, unknown)):
+                if any(reader.begins_with("Verb", heading) for heading in unknown):
                     return None
-                if len(known) > 1 and (not unknown or (known & {"step", "move"} and " " not in delimiter)):
+                may_have_text = delimiter != " " and (known & {"step", "move"} or not any(map(str.isdigit, roles)))
+                if may_have_text and (len(known) > 1 or "move" in known) if unknown else len(known) > 1:
                     return table
         return None
 
@@ -56,17 +59,27 @@ class Table:
         cells = _cells(line, self.delimiter)
         if len(cells) > 1 and self.delimiter == "\t":  # Editors drop tabs at the end of a line.
             cells += [""] * (len(self._roles) - len(cells))
-        return cells if len(cells) == len(self._roles) else None
+        width = len(self._roles)
+        return cells[:width] if len(cells) >= width and not any(cells[width:]) else None
+
+    def step(self, cells: Sequence[str]) -> int | None:
+        cell = cells[self._roles.index("step")] if "step" in self._roles else ""
+        return int(cell) if cell.isdecimal() and len(cell) < 10 else None
 
     def statements(self, cells: Sequence[str]) -> tuple[Statement, ...]:
         row: dict[str, str] = {}
-        levels = []
+        levels, remarks = [], []
         for role, heading, cell in zip(self._roles, self._headings, cells, strict=True):
             if not cell.strip("-–— "):
                 continue
             if isinstance(role, Jug):
                 levels.append((heading, cell))
-            elif role == "unknown" or (role in row and role != "remark"):
+            elif role == "remark" or (role == "unknown" and self._is_text(heading, cell)):
+                if CHANGES_PLAN.search(cell):
+                    raise InputError(f"cannot read {quoted(cell)}; write out each move in a row of its own")
+                row["remark"] = cell if role == "remark" else row.get("remark", cell)
+                remarks += [Remark(f"the column {quoted(heading)}")] if role == "unknown" else []
+            elif role == "unknown" or role in row:
                 raise InputError(f"cannot tell what the column {quoted(heading)} holds; remove it or call it 'notes'")
             else:
                 row[role] = cell
@@ -77,11 +90,15 @@ class Table:
         else:
             parts += [f"{heading} = {level}," for heading, level in levels]
         try:
-            return (*self.order, *self._reader.statements(" ".join(parts)))
+            return (*self.order, *remarks, *self._reader.statements(" ".join(parts)))
         except InputError:
             for cell in (move, *states):
                 self._reader.statements(cell)  # Quote the writer's own cell, not our sentence.
             raise InputError(f"cannot read the levels or the amount in {quoted(', '.join(cells))}") from None
+
+    def _is_text(self, heading: str, cell: str) -> bool:
+        reader = self._reader
+        return not (CHANGES_PLAN.search(heading) or reader.has_move(cell) or reader.begins_with("NotText", cell))
 
     def _move(self, row: dict[str, str], has_levels: bool) -> str:
         """The words for a row's move. They may be in the column for steps or for remarks."""
@@ -91,15 +108,13 @@ class Table:
         has_only_remark = row.keys() <= {"step", "remark"} and not has_levels
         if "move" not in self._roles and (has_only_remark or self._reader.has_move(remark)):
             move = remark
-        elif CHANGES_PLAN.search(remark):
-            raise InputError(f"cannot read {quoted(remark)}; write out each move in a row of its own")
         if jugs := " -> ".join(row[role] for role in ("from", "to") if role in row):
             return f"{move.title()} {jugs}"  # With a capital, it does not pass as our own spelling.
         return move or ("start" if step == "0" else "")
 
     def _role(self, heading: str) -> str | Jug:
         words, bracket, rest = heading.partition("(")
-        role = _ROLES.get(" ".join(re.findall(r"[^\W_]+|#", words.casefold())))
+        role = _ROLES.get(" ".join(re.findall(r"[^\W_]+|[#=]", words.casefold())))
         if bracket and role in ("state", "before", "step"):  # Such as `State (B, A)`.
             if order := self._reader.order(bracket + rest):
                 self.order = (order,)

@@ -27,7 +27,7 @@ _PLAN_KEYS = ("moves", "steps", "actions", "solution", "answer", "path", "states
 _LINE_END = re.compile(r"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]")
 _CUTS = [
     re.compile(cut, re.IGNORECASE)
-    for cut in (r"[,;.](?=\W{0,3}(?:fill|empty|pour))", r"[)\]]", " (?=fill|empty|pour)", "[,;](?= )")
+    for cut in (r"[,;.](?=\W{0,3}(?:fill|empty|pour))", r"[)\]]", " (?=fill|empty|pour)", "[,;](?= )|[,;\t]{100}")
 ]
 _OUR_MOVE = re.compile(r"(?:fill|empty) [0-9]{1,2}+|pour [0-9]{1,2}+ [0-9]{1,2}+")
 # Each move must be followed by another, so that nothing which qualifies it is left behind. A blank line ends the run.
@@ -45,9 +45,11 @@ _STAGES = re.compile(
 class PlanText:
     """Can be gone through more than once. Raises InputError, with the place, for what is unclear."""
 
-    def __init__(self, given: PlanLike, puzzle: Puzzle, reserve: Callable[[int], None]) -> None:
+    def __init__(
+        self, given: PlanLike, puzzle: Puzzle, reserve: Callable[[int], None], check_time: Callable[[], None]
+    ) -> None:
         """`reserve` is told how many bytes a large piece of memory has, before it is taken."""
-        self._phrases, self._jugs = PhraseReader(puzzle), puzzle.task.jugs
+        self._phrases, self._jugs = PhraseReader(puzzle, check_time), puzzle.task.jugs
         self._ours = {str(move): move for move in all_moves(len(self._jugs))}
         self._lines_before = 0
         content: object = {"plan": given.plan, "status": given.status} if isinstance(given, Result) else given
@@ -69,7 +71,7 @@ class PlanText:
         for place, part in self._lines(self._content) if isinstance(self._content, str) else self._items(self._content):
             text = part if isinstance(part, str) else ", ".join(part.values()) if isinstance(part, dict) else ""
             try:
-                yield Line(place, text, reader.read(part))
+                yield Line(place, text, reader.read(place, part))
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
         reader.end()

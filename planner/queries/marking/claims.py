@@ -1,12 +1,23 @@
 """Follow a written plan's statements in one style: play its moves, and check what it says about them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import Literal, NamedTuple
 
 from jugplan.formats.written.lines import TWO_NUMBERS
-from jugplan.formats.written.statements import Action, Break, Count, Jug, Levels, Line, NoPlan, Numbering, Order, Run
+from jugplan.formats.written.statements import (
+    Action,
+    Break,
+    Count,
+    Jug,
+    Levels,
+    Line,
+    NoPlan,
+    Numbering,
+    Order,
+    Remark,
+    Run,
+)
 from jugplan.model import InputError, Move, Puzzle, State
 from jugplan.model.errors import quoted
 from jugplan.queries.marking.jugs import JugFinder, Misfit
@@ -32,8 +43,8 @@ class Marking:
         self.says_unsolvable = False
         self.misstated: Mistake | None = None  # The first wrong level or count.
         self.confirmed = 0  # How many whole states were stated rightly before that.
-        self.title_order: Sequence[int] | None = None  # The order in which a title mentions the jugs.
-        self.breaks_passed: set[Break] = set()  # The kinds of break after which the plan was taken to go on.
+        self.remarks: dict[str, str] = {}  # What was passed over, each with its refusal.
+        self.breaks_passed: dict[Break, str] = {}  # Where the plan was first taken to go on after each kind of break.
         self.repeats: list[tuple[Line, int]] = []  # Where it first and last began again, and after how many moves.
         self._breaks: set[Break] = set()  # Those since the last step.
         self._earlier_moves: list[Move] = []
@@ -86,11 +97,12 @@ class Marking:
                 self._play(self.jugs.renumbered(moves) if numbered else moves)
             case Levels():
                 self._levels(line, statement)
-            case Order(jugs, certain=True):
-                self.jugs.order = self.jugs.ordered(jugs)
             case Order(jugs):
-                with suppress(InputError):
-                    self.title_order = self.jugs.ordered(jugs)
+                self.jugs.order = self.jugs.ordered(jugs)
+            case Remark(what, refusal):
+                self.remarks[what] = refusal
+            case Break.NONE:
+                self._breaks.discard(Break.TITLE)
             case Break():
                 self._breaks.add(statement)
             case Count():
@@ -134,13 +146,13 @@ class Marking:
         walk, cause = self.walk, None
         is_capacity = action.loose and self._puzzle.capacities[move.jugs[0]] == action.amount
         amount = None if is_capacity else action.amount
-        if amount is not None and self.jugs.units(amount) != (shifted := walk.shifted(walk.before, move)):
+        if amount is not None and _differ(self.jugs.units(amount), shifted := walk.shifted(walk.before, move)):
             return f"it moves {walk.written(shifted)}, not {amount}; a move goes on until a jug is full or empty"
         for said, ending in action.until:
             implied = move.jugs[0] if ending in (0, "not empty") else move.jugs[-1]
             jug = self.jugs.jug(said) if said and said.kind != "it" else implied
             level = walk.state[jug]
-            if level > 0 if ending == "not empty" else level == self.jugs.level(jug, ending):
+            if level > 0 if ending == "not empty" else not _differ(self.jugs.level(jug, ending), level):
                 return None
             wanted = "empty" if ending == 0 else ending if isinstance(ending, str) else f"with {ending}"
             name = called(self._puzzle, jug)
@@ -154,6 +166,8 @@ class Marking:
         whole = tuple(map(stated.__getitem__, self._task.jugs)) if len(stated) == len(start) else None
         if role == "start" or (whole == start != self.walk.state and self._breaks and not self.walk.illegal):
             self._breaks.add(Break.TITLE if role == "start" else self._break_at_start(line, levels))
+            self._before_step(line)
+        elif self.walk.illegal and whole and role in ("step", "before"):
             self._before_step(line)
         walk = self.walk
         is_before = role == "before" and whole == walk.before and self._last == "move"
@@ -182,7 +196,7 @@ class Marking:
 
     def _agrees(self, line: Line, stated: dict[int, Units], step: int, state: State) -> bool:
         """Compare stated levels with the true ones, and record the outcome."""
-        wrong = next((jug for jug, level in stated.items() if state[jug] != level), None)
+        wrong = next((jug for jug, level in stated.items() if _differ(level, state[jug])), None)
         if wrong is None:
             self.confirmed += bool(step and len(stated) == len(state) and not self.misstated)
             self._start_stated |= not self.walk.moves
@@ -195,6 +209,8 @@ class Marking:
     def _step_to(self, line: Line, state: tuple[Units, ...]) -> None:
         self._before_step(line)
         self.walk.step_to(state)
+        for level, capacity in zip(state, self._task.capacities, strict=True) if self.walk.illegal else ():
+            _differ(level, capacity)  # The jump may come from the unit.
         self.confirmed += not (self.misstated or self.walk.illegal)
         self._opening_jump = None if self.walk.moves or self._start_stated else line
         self._last, self.jugs.it = "state", None
@@ -245,7 +261,7 @@ class Marking:
     def _before_step(self, line: Line) -> None:
         walk, surest = self.walk, max(self._breaks, default=None)
         self._breaks.clear()
-        if not surest or not walk.moves or (walk.illegal and surest < Break.SUMMARY):
+        if not surest or not (surest >= Break.TITLE if walk.illegal else walk.moves):
             return
         if surest >= self.style.repeats_at or (surest == Break.TITLE and walk.verdict == "reached"):
             self._check_same_plan()
@@ -253,10 +269,17 @@ class Marking:
             self._earlier_moves = walk.moves
             self._begin()
         else:
-            self.breaks_passed.add(surest)
+            self.breaks_passed.setdefault(surest, line.place)
 
     def _check_same_plan(self) -> None:
         earlier, self._earlier_moves = self._earlier_moves, []
         if self.walk.moves[: len(earlier)] != earlier:
             place = self.repeats[-1][0].place
             raise Misfit(f"{place} seems to begin a second, different plan, and check takes one plan")
+
+
+def _differ(stated: Units, true: int) -> bool:
+    """Refuses what looks like millilitres for litres, or the reverse. A puzzle has no unit to convert to."""
+    if true and (stated == 1000 * true or 1000 * stated == true):
+        raise InputError("an amount is 1,000 times too large or too small; give it in the puzzle's unit")
+    return stated != true

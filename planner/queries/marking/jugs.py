@@ -19,6 +19,7 @@ class JugFinder:
     def __init__(self, puzzle: Puzzle, numbering: Numbering, order: Sequence[int] | None) -> None:
         self._puzzle, self._task, self._numbering = puzzle, puzzle.task, numbering
         self.order = order or puzzle.task.jugs  # The jugs that the places in a row of levels stand for.
+        self.has_rows = False  # Whether any levels were given by their place in a row.
         self.it: int | None = None  # The jug just filled or emptied. After a pour, `it` could be either jug.
         # Where jugs were called by bare numbers: in our own spelling of a move, in another, or in stated levels.
         self.spellings: set[Literal["ours", "other", "levels"]] = set()
@@ -63,6 +64,9 @@ class JugFinder:
             source = self._other(self.it if target is None else target)
         if action.kind != "fill" and source is None:
             source = self._unnamed_source(action, walk, state, target)
+        may_pour = action.filling == "top" or not (self._puzzle.tap or action.filling or action.our_spelling)
+        if action.kind == "fill" and may_pour and any(level for jug, level in enumerate(state) if jug != target):
+            raise InputError("cannot tell whether the water comes from a tap or from another jug; say where it is from")
         move = Move(source, target)
         if said_source and said_target and source == target and said_source.kind != said_target.kind:
             raise Misfit("a jug is poured into itself under two names; if the first is an amount, add its unit")
@@ -85,6 +89,7 @@ class JugFinder:
     def levels(self, levels: Iterable[Level]) -> dict[int, Units]:
         stated: dict[int, Units] = {}
         for place, (jug, amount) in enumerate(levels):
+            self.has_rows |= jug is None
             index = self.order[place] if jug is None else self.jug(jug)
             if stated.setdefault(index, level := self.level(index, amount)) != level:
                 raise Misfit(f"two different levels are given for {called(self._puzzle, index)}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 from typing import NamedTuple, get_args
 
 from jugplan.formats.plan_files import unread
@@ -12,6 +13,7 @@ from jugplan.model.budget import Budget
 from jugplan.model.errors import LimitReached, unknown
 from jugplan.queries.marking.claims import Marking, Style
 from jugplan.queries.marking.jugs import Misfit
+from jugplan.queries.marking.walk import called
 
 _DESCRIPTIONS: dict[Numbering, str] = {
     "from-0": "counts jugs from 0",
@@ -19,7 +21,7 @@ _DESCRIPTIONS: dict[Numbering, str] = {
     "capacity": "calls jugs by their capacity",
 }
 _GAINS = {"illegal": "states the right levels", "not_yet": "has no mistake", "reached": "reaches the goal"}
-_ALWAYS_READ = 20_000  # Characters or moves, whatever the time limit, so that a short plan always gets its verdict.
+_ALWAYS_READ = 2_000  # Characters or moves, whatever the time limit, so that a short plan always gets its verdict.
 _MEGABYTES_AT_START = 50  # What Python, jugplan and the remembered phrases take.
 _BYTES_PER_MOVE = 26  # A pointer in a growing list, one in the tuple made from that, and one in the legal moves.
 
@@ -35,9 +37,10 @@ def read_plan(given: PlanLike, puzzle: Puzzle, budget: Budget, numbering: Number
     if numbering not in (None, *get_args(Numbering)):
         raise InputError(f"numbering: {unknown('value', str(numbering), get_args(Numbering))}")
     try:
-        reader = _Reader(given, puzzle, budget)
-        marking, numbering, notes = reader.choose(numbering)
-        return Reading(marking, numbering, (*notes, *reader.order_note(marking)))
+        marking, numbering, notes = _Reader(given, puzzle, budget).choose(numbering)
+        if marking.walk.verdict != "reached" and (refusal := next(filter(None, marking.remarks.values()), None)):
+            raise InputError(refusal)
+        return Reading(marking, numbering, (*notes, *_notes(marking, puzzle)))
     except InputError as error:
         raise InputError(f"plan: {error}") from None
     except LimitReached as limit:
@@ -47,7 +50,7 @@ def read_plan(given: PlanLike, puzzle: Puzzle, budget: Budget, numbering: Number
 class _Reader:
     def __init__(self, given: PlanLike, puzzle: Puzzle, budget: Budget) -> None:
         self._puzzle, self._budget, self._bytes = puzzle, budget, 0
-        self._text = PlanText(given, puzzle, self._reserve)
+        self._text = PlanText(given, puzzle, self._reserve, budget.check)
         self._spellings: set[str] = set()
         self._misfits: dict[Numbering, str] = {}
 
@@ -71,19 +74,6 @@ class _Reader:
         notes += (f"the verdict is the same if the plan {_description(rival)}." for rival in rivals)
         return Reading(best, best.style.numbering, tuple(notes))
 
-    def order_note(self, marking: Marking) -> list[str]:
-        """Levels with no label are in the puzzle's order. Point it out if only the opposite order makes sense."""
-        backwards = self._puzzle.task.jugs[::-1]
-        jumps = marking.walk.illegal and marking.walk.illegal.step > len(marking.walk.moves)
-        style = marking.style._replace(order=backwards)
-        if not (jumps or marking.misstated) or not any(map(_is_correct, self._tried(style, for_hint=True))):
-            return []
-        sizes = ", ".join(f"{self._puzzle.capacities[jug]}L" for jug in backwards)
-        note = f"the levels seem to list the jugs in the opposite order to the puzzle; if so, begin with `({sizes})`"
-        if jumps:
-            raise InputError(note)
-        return [f"{note}."]
-
     def _better_numberings(self, marking: Marking) -> Iterator[str]:
         for numbering in () if _is_correct(marking) else ("from-1", "capacity"):
             for other in self._tried(marking.style._replace(numbering=numbering), for_hint=True):
@@ -103,15 +93,28 @@ class _Reader:
         except Misfit as misfit:
             self._misfits[numbering] = str(misfit)
             return []
-        if marking.title_order and _first_mistake(marking):
-            marking = _best([marking, *self._tried(marking.style._replace(order=marking.title_order))])[0]
         if marking.misstated:
             marking = _best([marking, *self._tried(marking.style._replace(levels_before=True))])[0]
+        if marking.jugs.has_rows and (mistake := _first_mistake(marking)):
+            marking = self._in_best_order(marking, mistake)
         for kind in sorted(marking.breaks_passed, reverse=True):
             for repeated in self._tried(marking.style._replace(repeats_at=kind)):
                 if _is_repeated(marking, repeated):
                     return [repeated]
+        if place := marking.breaks_passed.get(Break.TITLE):
+            raise InputError(f"{place} may begin a second attempt; give one plan, and number it straight through")
         return [marking]
+
+    def _in_best_order(self, marking: Marking, mistake: int) -> Marking:
+        """Rows of levels may list the jugs in another order, if the plan is then right well past the mistake."""
+        jugs = tuple(self._puzzle.task.jugs)
+        by_size = tuple(sorted(jugs, key=self._puzzle.capacities.__getitem__))
+        orders = set(permutations(jugs) if len(jugs) < 4 else [jugs[::-1], by_size, by_size[::-1]]) - {jugs}
+        others = (other for order in orders for other in self._tried(marking.style._replace(order=order)))
+        fitting = [other for other in others if not 0 < (_first_mistake(other) or 0) <= mistake + 1]
+        if fitting and (len(fitting := _best(fitting)) > 1 or fitting[0].confirmed < 2):
+            raise InputError("the levels seem to list the jugs in another order; label them, as in `A=0, B=5`")
+        return fitting[0] if fitting else marking
 
     def _tried(self, style: Style, for_hint: bool = False) -> list[Marking]:
         """The reading in this style, if it fits. The verdict never depends on a hint, so a limit only ends that."""
@@ -141,6 +144,13 @@ class _Reader:
         self._bytes += size
         if self._bytes > max(self._budget.megabytes - _MEGABYTES_AT_START, 2) * 2**20:
             raise LimitReached(self._budget.out_of_memory)
+
+
+def _notes(marking: Marking, puzzle: Puzzle) -> Iterator[str]:
+    if order := marking.style.order:
+        yield f"the levels fit only in the order {', '.join(called(puzzle, jug) for jug in order)}, and were read so."
+    if remarks := list(marking.remarks):
+        yield f"passed over, and not checked: {', '.join(remarks[:5])}{', and more' if remarks[5:] else ''}."
 
 
 def _best(markings: list[Marking]) -> list[Marking]:
