@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterator
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.counting import counting_bound
+from jugplan.engines.counting.bound import counting_bound
 from jugplan.reference.rules import meets_goal
 from jugplan.reference.search import breadth_first
 

@@ -129,12 +129,15 @@ def export(
     options: Options | None = None,
     *,
     horizon: int | None = None,
+    counts: bool = False,
     **changes: Any,
 ) -> tuple[Path, ...]:
-    """Write the puzzle as `dimacs`, `cpsat` or `pddl` to a file or a stream. Returns the files written."""
+    """Write the puzzle in one of the formats to a file or a stream. Returns the files written."""
     from jugplan.queries.export import export
 
-    return export(_puzzle(puzzle), format, output, horizon=horizon, options=_settings(Options, options, changes))
+    return export(
+        _puzzle(puzzle), format, output, horizon=horizon, counts=counts, options=_settings(Options, options, changes)
+    )
 
 
 def write_proof(

@@ -4,9 +4,9 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 from jugplan import Options
-from jugplan.bounds.regression import array_layers, meeting
-from jugplan.engines import planning
-from jugplan.engines.planning import plan_by_horizons
+from jugplan.engines import solver as planning
+from jugplan.engines.regression import array_layers, meeting
+from jugplan.engines.solver import plan_by_horizons
 from jugplan.model import Attempt
 from jugplan.model.events import PlanFound
 from jugplan.portfolio.state import SolveState

@@ -1,5 +1,6 @@
 """The solver libraries, and what each can do. Importing this imports none of them."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -30,6 +31,10 @@ class Backend:
     reserved: Mapping[str, str] = field(default_factory=dict)
     """The parameters that a user may not set, each with the reason."""
 
+    @property
+    def is_loaded(self) -> bool:
+        return self.builder.partition(":")[0] in sys.modules
+
     def load(self) -> Callable[..., Builder[Any]]:
         """Import the library. Call the result with Options to start a formula."""
         try:
@@ -55,7 +60,6 @@ class Backend:
 
 _SET_BY_STRATEGY = "the horizon strategy sets it for each call"
 _HANDLES_CTRL_C = "jugplan handles Ctrl-C itself"
-_UNSOUND = "it could make the solver claim something that it has not proved"
 
 CPSAT = Backend(
     name="cpsat",
@@ -81,10 +85,6 @@ CPSAT = Backend(
         "random_seed": "use --seed",
         "max_number_of_conflicts": _SET_BY_STRATEGY,
         "catch_sigint_signal": _HANDLES_CTRL_C,
-        "absolute_gap_limit": _UNSOUND,
-        "relative_gap_limit": _UNSOUND,
-        "use_exact_lp_reason": _UNSOUND,
-        "fix_variables_to_their_hinted_value": _UNSOUND,
     },
 )
 SAT = Backend(
@@ -107,6 +107,5 @@ SMT = Backend(
         "max_conflicts": _SET_BY_STRATEGY,
         "ctrl_c": _HANDLES_CTRL_C,
         "model": "the plan is read from the model",
-        "override_incremental": _UNSOUND,
     },
 )

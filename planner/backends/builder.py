@@ -1,8 +1,10 @@
 """What the core needs from a solver library."""
 
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from typing import Any, Generic, TypeVar
 
@@ -20,6 +22,8 @@ class Builder(ABC, Generic[Lit]):
     """The library's own model, if the back end declares `integers`."""
     conflicts: int = 0
     """How many conflicts the last `solve` met."""
+    second_proof_seconds: float = 0.0
+    """All the time spent so far on proving answers again without the user's parameters. It is no part of any figure."""
     for_reading: bool = False
     """Set on a formula that is only to be printed. Its cardinality constraints are then noted, not encoded."""
 
@@ -61,6 +65,12 @@ class Builder(ABC, Generic[Lit]):
 
     @abstractmethod
     def _at_most(self, literals: Sequence[Lit], count: int) -> None: ...
+
+    @contextmanager
+    def _second_proof(self) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        self.second_proof_seconds += time.perf_counter() - began
 
     def _exactly_one(self, literals: Sequence[Lit]) -> None:
         self.clause(literals)

@@ -1,7 +1,9 @@
 """The CP-SAT back end."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import product
+from operator import invert
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -25,16 +27,13 @@ class CpSatBuilder(Builder[Literal]):
         self.model: cp_model.CpModel = cp_model.CpModel()
         self.true = self.boolean("true")
         self.clause([self.true])
-        chosen = CPSAT.user_parameters(options)
-        self.solver = _new_solver(options.threads, options.seed, chosen)
+        self._chosen = CPSAT.user_parameters(options)
+        self.solver = _new_solver(options.threads, options.seed, self._chosen)
         """The one that gave the last answer."""
         self._solvers = [self.solver]
-        # CP-SAT 9.15 has called feasible models infeasible, both with presolve (or-tools issue 5274) and with ten
-        # or more workers (issue 5295). A parameter can make fewer workers use the same faulty methods. So what it
-        # proves under any of these settings is proved again without them.
-        parameters = self.solver.parameters
-        changed_workers = chosen and (options.threads > 1 or parameters.interleave_search)
-        if parameters.cp_model_presolve or options.threads > _MOST_TRUSTED_WORKERS or changed_workers:
+        # CP-SAT 9.15 has called feasible models infeasible with presolve (or-tools issue 5274), with ten or more
+        # workers (issue 5295), and under other parameters. So what it proves with any of those is proved again.
+        if self._chosen or options.threads > _MOST_TRUSTED_WORKERS:
             self._solvers.append(_new_solver(min(options.threads, _MOST_TRUSTED_WORKERS), options.seed, {}))
 
     def boolean(self, label: str = "") -> Literal:
@@ -52,31 +51,59 @@ class CpSatBuilder(Builder[Literal]):
     def _at_most(self, literals: Sequence[Literal], count: int) -> None:
         self.model.add(cp_model.LinearExpr.sum(literals) <= count)
 
+    def implies(self, premises: Iterable[Literal], options: Iterable[Literal]) -> None:
+        self.model.add_bool_or([*map(invert, premises), *options])  # Most of a model is built here, so it is direct.
+
     def prefer(self, literals: Sequence[Literal]) -> None:
         self.model.add_decision_strategy(literals, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
-        for solver in self._solvers:
-            solver.parameters.search_branching = solver.parameters.FIXED_SEARCH
-            solver.parameters.num_workers = 1
+        self.tune(search_branching=self.solver.parameters.FIXED_SEARCH, num_workers=1)
+
+    def branch_first(self, integers: Sequence[cp_model.IntVar]) -> None:
+        """Advice, which changes no answer: settle these integers in this order, before anything else."""
+        self.model.add_decision_strategy(integers, cp_model.CHOOSE_FIRST, cp_model.SELECT_LOWER_HALF)
+        self.tune(search_branching=self.solver.parameters.PARTIAL_FIXED_SEARCH)
+
+    def tune(self, **parameters: Any) -> None:
+        """Set parameters that suit this model, except those that the user has chosen."""
+        for solver, (key, value) in product(self._solvers, parameters.items()):
+            if solver is not self._solvers[0] or key not in self._chosen:
+                setattr(solver.parameters, key, value)
+
+    @contextmanager
+    def scratch(self) -> Iterator[cp_model.CpModel]:
+        """Whatever is added to the model in this block is forgotten at its end."""
+        kept, self.model = self.model, self.model.clone()
+        try:
+            yield self.model
+        finally:
+            self.model = kept
 
     def solve(self, assumptions: Sequence[Literal] = (), conflicts: int | None = None) -> bool | None:
         # The assumptions become facts in a copy of the model, so that the solver can simplify with them.
         model = self.model.clone()
         model.add_bool_and(assumptions)
-        self.conflicts = 0
-        for solver in self._solvers:
-            self.solver = solver
-            solver.parameters.max_number_of_conflicts = 2**63 - 1 if conflicts is None else conflicts
-            status = solver.solve(model)
-            if status == cp_model.MODEL_INVALID:
-                raise Fault(f"CP-SAT refused the model: {model.validate().partition(chr(10))[0]}")
-            self.conflicts += solver.num_conflicts
-            if status != cp_model.INFEASIBLE and not (status == cp_model.OPTIMAL and model.has_objective()):
-                break  # This answer rules nothing out, so it needs no second proof.
+        answer = self._ask(self._solvers[0], model, conflicts)
+        self.conflicts = self.solver.num_conflicts
+        rules_something_out = answer is False or (answer and model.has_objective())
+        if rules_something_out and len(self._solvers) > 1:
+            with self._second_proof():
+                answer = self._ask(self._solvers[1], model, conflicts)
+        return answer
+
+    def _ask(self, solver: cp_model.CpSolver, model: cp_model.CpModel, conflicts: int | None) -> bool | None:
+        self.solver = solver
+        solver.parameters.max_number_of_conflicts = 2**63 - 1 if conflicts is None else conflicts
+        status = solver.solve(model)
+        if status == cp_model.MODEL_INVALID:
+            raise Fault(f"CP-SAT refused the model: {model.validate().partition(chr(10))[0]}")
         # FEASIBLE counts as undecided, because a cheaper solution may exist at this horizon.
         return True if status == cp_model.OPTIMAL else False if status == cp_model.INFEASIBLE else None
 
     def holds(self, literal: Literal) -> bool:
         return self.solver.boolean_value(literal)
+
+    def value(self, expression: Any) -> int:
+        return self.solver.value(expression)
 
     def size(self) -> tuple[int, int]:
         return len(self.model.proto.variables), len(self.model.proto.constraints)

@@ -36,6 +36,7 @@ class SmtBuilder(Builder[Term]):
         self._solver = z3.SolverFor(logic)
         chosen = {key: _parameter(logic, key, text) for key, text in SMT.user_parameters(options).items()}
         self._solver.set(**SMT.parameters, **chosen, random_seed=options.seed)
+        self._is_tuned = bool(chosen)
 
     def boolean(self, label: str = "") -> Term:
         return self.variable(z3.BoolSort(), label)
@@ -75,14 +76,19 @@ class SmtBuilder(Builder[Term]):
         """Z3 takes no branching order."""
 
     def solve(self, assumptions: Sequence[Term] = (), conflicts: int | None = None) -> bool | None:
-        solver = self._solver
-        solver.set(max_conflicts=min(conflicts or _NO_LIMIT, _NO_LIMIT))
+        solver, limit = self._solver, min(conflicts or _NO_LIMIT, _NO_LIMIT)
+        solver.set(max_conflicts=limit)
         before = self._conflicts_so_far()
         answer = _check(solver, self._terms[self._loaded :], assumptions)
         self._loaded, self.conflicts = len(self._terms), self._conflicts_so_far() - before
         if answer is None:  # Z3 may hold only a part of the formula now, so the next solve starts afresh.
             solver.reset()
             self._loaded, answer = 0, z3.unknown
+        if answer == z3.unsat and self._is_tuned:  # A parameter could be unsound, so this is proved again without any.
+            with self._second_proof():
+                solver = z3.SolverFor(self._logic)
+                solver.set(**SMT.parameters, max_conflicts=limit)
+                answer = _check(solver, self._terms, assumptions) or z3.unknown
         self._model = solver.model() if answer == z3.sat else None
         return None if answer == z3.unknown else bool(answer == z3.sat)
 

@@ -1,5 +1,6 @@
 """Find evidence for an answer that the checker accepts, whichever proof gave the answer."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -22,8 +23,8 @@ class Certificate(NamedTuple):
     """What the checker says that it proves, and what that rests on."""
 
 
-def find_certificate(puzzle: Puzzle, result: Result, budget: Budget) -> Certificate:
-    """A certificate for an optimal or unsolvable result, which the checker has accepted.
+def find_certificate(puzzle: Puzzle, result: Result, budget: Budget, kinds: Sequence[str] = ()) -> Certificate:
+    """A certificate for an optimal or unsolvable result, which the checker has accepted. By default any kind will do.
 
     Raises Disagreement if the checker shows that the result is false, and LimitReached if the time runs out.
     """
@@ -32,7 +33,7 @@ def find_certificate(puzzle: Puzzle, result: Result, budget: Budget) -> Certific
     head = "".join(f'  "{key}": {json_line(value)},\n' for key, value in claim.items())
     if len(head) > checker.MAX_BYTES - 2**21:
         raise LimitReached("the plan is too long for a certificate, which holds at most 256 MB")
-    remaining = kinds_to_try(puzzle.task, result)
+    remaining = list(kinds or kinds_to_try(puzzle.task, result))
     seconds = _FIRST_TURN_SECONDS + 3 * reading_seconds(puzzle, result)
     # Nothing tells which kind will be quickest, so they take turns, and each round of turns is longer than the last.
     while remaining:
@@ -52,7 +53,7 @@ def find_certificate(puzzle: Puzzle, result: Result, budget: Budget) -> Certific
                 continue
             remaining.remove(kind)
         seconds *= _TURN_GROWTH
-    raise AssertionError("the last kind of evidence is a search, which proves or refutes every claim")
+    raise LimitReached("only a longer search could certify the answer")
 
 
 def reading_seconds(puzzle: Puzzle, result: Result) -> float:
@@ -97,7 +98,7 @@ def make_evidence(kind: str, task: Task, budget: Budget) -> dict[str, Any] | Non
 
 
 def _basis(task: Task) -> list[list[int]]:
-    from jugplan.bounds.lattice.reduction import reduced_basis
+    from jugplan.arithmetic.basis import reduced_basis
 
     kernel, unit = reduced_basis(task.capacities)
     useless_jugs = [[int(other == jug) for other in task.jugs] for jug in task.jugs if not task.capacities[jug]]

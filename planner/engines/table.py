@@ -1,9 +1,8 @@
-"""Every engine, in the order in which they are started."""
+"""Every engine. Where several give an equally good plan or proof, the result names the first in this order."""
 
-from jugplan.engines import arithmetic, planning, search
+from jugplan.engines import arithmetic, counting, regression, search, solver
 
-ENGINES = (
-    arithmetic.ENGINE,
-    planning.ENGINE,
-    search.ENGINE,
-)
+ENGINES = {
+    engine.name: engine
+    for engine in (arithmetic.ENGINE, solver.ENGINE, counting.ENGINE, regression.ENGINE, search.ENGINE)
+}

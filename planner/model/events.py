@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from jugplan.model.evidence import Evidence, Family
+from jugplan.model.evidence import Evidence
 from jugplan.model.moves import Plan
 from jugplan.model.result import Attempt
 from jugplan.model.task import Task
@@ -56,6 +56,7 @@ class Working:
     """It is importing a library, until its next event."""
     horizon: int | None = None
     states: int | None = None
+    patterns: int | None = None
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,8 @@ class Progress:
     """How many states the reference has seen."""
     event: Event | None = None
     """What an engine has just reported, if anything."""
-    family: Family | None = None
-    """That engine's family."""
+    engine: str | None = None
+    """That engine's name."""
     task: Task | None = field(default=None, repr=False)
     """What is being solved. `closest` and `check` solve several puzzles in turn."""
 

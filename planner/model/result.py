@@ -20,7 +20,7 @@ class Attempt:
     horizon: int
     outcome: Literal["plan", "refuted", "undecided"]
     guided: bool
-    """A guided model allows only some plans, so it can find one but refutes nothing."""
+    """The operator counts were fixed at the solver's cheapest. That can find a plan, but refutes nothing."""
     build_seconds: float
     solve_seconds: float
     variables: int
@@ -28,6 +28,10 @@ class Attempt:
     conflicts: int
     probe: bool = False
     """A probe asks only whether any path of this length could lead to a better plan; `plan` means that one could."""
+    counts_only: bool = False
+    """The model held the operator counts and no steps, so it can refute the horizon but gives no plan."""
+    second_proof_seconds: float = 0.0
+    """The time taken to prove the outcome again without the user's parameters. The other figures leave it out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +44,7 @@ class Result(Displayable):
     lower_bound: Amount | None = None
     """The highest cost that every plan is proved to have; None if there is no plan."""
     found_by: str | None = None
-    """The encoding's name, `counting` (arithmetic alone), `regression` or `bfs` (search)."""
+    """The encoding's name, `counting`, `regression` or `bfs` (search)."""
     cross_check: CrossCheck = "off"
     certified: bool = False
     """The stand-alone checker accepted a certificate of this answer. By default it is not asked if BFS has agreed."""

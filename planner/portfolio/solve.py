@@ -1,7 +1,7 @@
-"""Solve one puzzle: start the engines, record what they report, and stop when the policy says so."""
+"""Solve one puzzle: start the engines, record what they report, and stop when scheduling says so."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,9 +9,8 @@ from jugplan.engines.engine import Engine
 from jugplan.engines.table import ENGINES
 from jugplan.model import Budget, InputError, LimitReached, Options, Progress, Puzzle, Result, Task
 from jugplan.model.events import Event, OnProgress, Stopped, Working
-from jugplan.model.evidence import Family
+from jugplan.portfolio.scheduling import Waited, engines_to_run
 from jugplan.portfolio.state import SolveState
-from jugplan.portfolio.stopping import Waited, should_stop
 from jugplan.runtime.runner import Job, ProcessRunner
 from jugplan.solving.registry import located, plugin_files
 
@@ -24,84 +23,90 @@ def solve_puzzle(puzzle: Puzzle, options: Options, on_progress: OnProgress = Non
         return result
     from jugplan.certificates.running import is_certified
 
-    return replace(result, certified=is_certified(puzzle, result, state.states, budget), seconds=budget.elapsed)
+    certified = is_certified(puzzle, result, budget, states=state.states, patterns=state.patterns)
+    return replace(result, certified=certified, seconds=budget.elapsed)
 
 
 def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = None, *, quickest: bool = False) -> Result:
     """Fill in `state`. With `quickest`, no worker is started for a puzzle that an engine settles in its quick run."""
-    engines = [engine for engine in ENGINES if engine.supports(state.task, state.options)]
-    if quickest:
-        engines.sort(key=lambda engine: engine.quick_run is None)
+    task, options = state.task, state.options
+    engines = [engine for engine in ENGINES.values() if engine.supports(task, options)]
 
-    def show_progress(family: Family | None = None, event: Event | None = None) -> None:
+    def show_progress(engine: str | None = None, event: Event | None = None) -> None:
         if on_progress:
-            progress = Progress(seconds=budget.elapsed, horizon=state.horizon, states=state.states, task=state.task)
-            on_progress(replace(progress, event=event, family=family))
+            progress = Progress(seconds=budget.elapsed, horizon=state.horizon, states=state.states, task=task)
+            on_progress(replace(progress, event=event, engine=engine))
 
     def during_replay() -> None:
         show_progress()
         budget.check()
 
-    def record(engine: Engine, event: Event) -> None:
+    def record(engine: str, event: Event) -> None:
         try:
-            state.record(engine.family, event, during_replay)
+            state.record(engine, event, during_replay)
         except LimitReached as limit:
-            state.record(engine.family, event := Stopped(str(limit), "time"))
-        show_progress(engine.family, event)
+            state.record(engine, event := Stopped(str(limit), "time"))
+        show_progress(engine, event)
 
-    unchecked = {engine.name for engine in engines if engine.must_start(state.options)}
+    for engine in engines:
+        for event in engine.quick_run(task, options, budget) if engine.quick_run else ():
+            record(engine.name, event)
+    if quickest and state.is_settled and options.cross_check != "full":
+        engines = [engine for engine in engines if engine.must_start(options)]
     with ProcessRunner() as runner:
-        started: dict[str, Engine] = {}
-        for engine in engines:
-            for event in engine.quick_run(state.task, state.options, budget) if engine.quick_run else ():
-                record(engine, event)
-            if engine.run and (engine.name in unchecked or _is_needed(engine, state, quickest)):
-                call = partial(engine.run, state.task, state.options, budget)
-                runner.start(Job(engine.name, call, plugin_files(state.options)), budget)
-                started[engine.name] = engine
-        watch, events = _Watch(started), runner.events(budget)
-        while (unchecked or not should_stop(state, watch.running(), watch.waited)) and (report := next(events, None)):
-            name, event = report
-            unchecked.discard(name)
-            watch.note(name, event, state)
-            if event:
-                record(started[name], event)
+        team = _Team(engines, state, runner, budget)
+        events = runner.events(budget)
+        while team.reschedule() and (report := next(events, None)):
+            team.note(*report)
+            if report[1]:
+                record(*report)
             else:
                 show_progress()
     return replace(state.result(), seconds=budget.elapsed, peak_megabytes=runner.peak_megabytes)
 
 
-def _is_needed(engine: Engine, state: SolveState, quickest: bool) -> bool:
-    """Unless a full cross-check is asked for, an answer from arithmetic comes at once, without any worker."""
-    satisfied = (state.has_answer("solver") or quickest and state.is_settled) and state.options.cross_check != "full"
-    return not (satisfied or state.has_answer(engine.family))
+class _Team:
+    """The engines of one solve. It starts and stops their workers, and keeps the times that scheduling needs."""
 
+    def __init__(self, engines: Sequence[Engine], state: SolveState, runner: ProcessRunner, budget: Budget) -> None:
+        self._state, self._runner, self._budget = state, runner, budget
+        self._available = {engine.name: engine.run for engine in engines if engine.run}
+        self._unchecked = {engine.name for engine in engines if engine.must_start(state.options)}
+        self._running: set[str] = set()
+        self._solver_is_working = False
+        self._waited, self._last = Waited(), time.monotonic()
 
-class _Watch:
-    """Keeps the times that the stop policy needs."""
+    def reschedule(self) -> bool:
+        """Returns whether any engine is still to be waited for."""
+        state, budget = self._state, self._budget
+        wanted = engines_to_run(state, self._available, self._running, self._waited) | self._unchecked
+        for name in self._running - wanted:
+            self._runner.stop(name)
+        self._running &= wanted
+        for name, run in self._available.items():
+            if name in wanted - self._running:
+                if budget.expired:
+                    state.record(name, Stopped(budget.out_of_time, "time"))
+                    continue
+                call = partial(run, state.task, state.options, budget)
+                self._runner.start(Job(name, call, plugin_files(state.options)), budget)
+                self._running.add(name)
+        return bool(self._running)
 
-    def __init__(self, started: Mapping[str, Engine]) -> None:
-        self.waited = Waited()
-        self._running = dict(started)
-        self._loading = set(started)
-        self._last = time.monotonic()
-
-    def running(self) -> set[Family]:
-        return {engine.family for engine in self._running.values()}
-
-    def note(self, name: str, event: Event | None, state: SolveState) -> None:
+    def note(self, name: str, event: Event | None) -> None:
         """Add the time since the last call, and then take in the event."""
         seconds, self._last = time.monotonic() - self._last, time.monotonic()
-        at_work = {engine.family for name, engine in self._running.items() if name not in self._loading}
-        self.waited = Waited(
-            since_answer=self.waited.since_answer + (seconds if state.is_settled else 0),
-            solver_work=self.waited.solver_work + (seconds if "solver" in at_work else 0),
+        self._waited = Waited(
+            since_start=self._waited.since_start + seconds,
+            since_answer=self._waited.since_answer + (seconds if self._state.is_settled else 0),
+            solver_work=self._waited.solver_work + (seconds if self._solver_is_working else 0),
         )
-        self._loading.discard(name)
-        if isinstance(event, Working) and event.loading:
-            self._loading.add(name)
+        self._unchecked.discard(name)
+        if name == "solver":
+            self._solver_is_working = not (isinstance(event, Working) and event.loading)
         if isinstance(event, Stopped):
-            self._running.pop(name, None)
+            self._running.discard(name)
+            del self._available[name]
 
 
 def task_with_goal(puzzle: Puzzle) -> Task:

@@ -1,9 +1,10 @@
 """Collect the engines' claims, check them against each other, and say what they prove."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from jugplan.engines.table import ENGINES
 from jugplan.model import Attempt, Disagreement, Evidence, Move, Options, Plan, Result, Task
 from jugplan.model.amounts import written
 from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
@@ -17,48 +18,53 @@ _REPLAY_STRIDE = 20_000
 class ReplayedPlan(NamedTuple):
     value: tuple[int, int]
     """Its cost and its length. Plans are compared by cost first."""
-    family: Family
+    engine: str
     by: str
     plan: Plan
 
 
 class SolveState:
-    """The only maker of a Result. It has no clock, and what it proves does not depend on the order of the claims."""
+    """The only maker of a Result. It has no clock, and what it proves does not depend on the order of the claims.
+
+    Claims are kept under the name of the engine that made them.
+    """
 
     def __init__(self, task: Task, options: Options) -> None:
         self.task = task
         self.options = options
         self.horizon: int | None = None
         self.states = 0
+        self.patterns = 0
         self.plans: list[ReplayedPlan] = []
-        self.move_bounds: dict[Family, LowerBound] = {}
-        self._cost_bounds = self.move_bounds if task.objective == "moves" else {}
-        self._unsolvable: dict[Family, Evidence] = {}
-        self._solvable: dict[Family, Evidence] = {}
+        self._move_bounds: dict[str, LowerBound] = {}
+        self._cost_bounds = self._move_bounds if task.objective == "moves" else {}
+        self._unsolvable: dict[str, Evidence] = {}
+        self._solvable: dict[str, Evidence] = {}
         self._attempts: list[Attempt] = []
         self._limits: set[str] = set()
 
-    def record(self, family: Family, event: Event, during_replay: Callable[[], None] = lambda: None) -> None:
+    def record(self, engine: str, event: Event, during_replay: Callable[[], None] = lambda: None) -> None:
         """Raises Disagreement if the event is an illegal plan, or contradicts an earlier claim.
 
         Replaying millions of moves takes seconds. `during_replay` is called now and then, and may raise to give up.
         """
         match event:
             case LowerBound():
-                bounds = self.move_bounds if event.water is None else self._cost_bounds
-                bounds[family] = max(bounds.get(family, event), event, key=lambda bound: bound.value)
+                bounds = self._move_bounds if event.water is None else self._cost_bounds
+                bounds[engine] = max(event, bounds.get(engine, event), key=lambda bound: bound.value)
             case PlanFound(plan, by):
                 cost = replayed_cost(self.task, event, during_replay)
-                self.plans.append(ReplayedPlan((cost, len(plan)), family, by, plan))
+                self.plans.append(ReplayedPlan((cost, len(plan)), engine, by, plan))
             case Unsolvable(evidence):
-                self._unsolvable.setdefault(family, evidence)
+                self._unsolvable.setdefault(engine, evidence)
             case Solvable(evidence):
-                self._solvable.setdefault(family, evidence)
+                self._solvable.setdefault(engine, evidence)
             case Attempt():
                 self._attempts.append(event)
             case Working():
                 self.horizon = self.horizon if event.horizon is None else event.horizon
                 self.states = max(self.states, event.states or 0)
+                self.patterns = max(self.patterns, event.patterns or 0)
             case Stopped(reason) if reason:
                 self._limits.add(reason)
         if contradiction := next(self._contradictions(), None):
@@ -68,22 +74,31 @@ class SolveState:
     def is_solvable(self) -> bool:
         return bool(self.plans or self._solvable)
 
-    def has_answer(self, family: Family) -> bool:
-        """Whether the family has answered by itself, with a plan of its own if the answer needs one."""
-        own_plan = any(self._proves_best(family, plan) for plan in self.plans if plan.family == family)
-        return family in self._unsolvable or own_plan or self._proves_too_long(family, family in self._solvable)
+    def fewest_moves(self, engine: str) -> int:
+        """The engine's own lower bound on the moves."""
+        return self._move_bounds[engine].moves if engine in self._move_bounds else 0
+
+    def has_answer(self, engine: str) -> bool:
+        """Whether the engine has answered by itself, with a plan of its own if the answer needs one."""
+        own_plan = any(self._proves_best(engine, plan) for plan in self.plans if plan.engine == engine)
+        return engine in self._unsolvable or own_plan or self._proves_too_long(engine, engine in self._solvable)
 
     def proves_answer(self, family: Family) -> bool:
         """Whether the family's own proof settles the puzzle. Any plan may be used, since each has been replayed."""
-        best = any(self._proves_best(family, plan) for plan in self.plans)
-        solvable = bool(self.plans) or family in self._solvable
-        return family in self._unsolvable or best or self._proves_too_long(family, solvable)
+        engines = [name for name, engine in ENGINES.items() if engine.family == family]
+        solvable = bool(self.plans) or any(engine in self._solvable for engine in engines)
+        return any(
+            engine in self._unsolvable
+            or any(self._proves_best(engine, plan) for plan in self.plans)
+            or self._proves_too_long(engine, solvable)
+            for engine in engines
+        )
 
     def best_plan(self) -> ReplayedPlan | None:
         """The best plan that may be given. Of two equally good, the solver's comes first."""
-        usable = (plan for plan in self.plans if plan.family == "solver" or not self.options.encoding)
+        usable = (plan for plan in self.plans if plan.engine == "solver" or not self.options.encoding)
         short = (plan for plan in usable if len(plan.plan) <= self.options.max_moves)
-        return min(short, key=lambda plan: (plan.value, FAMILIES.index(plan.family)), default=None)
+        return min(short, key=lambda plan: (plan.value, list(ENGINES).index(plan.engine)), default=None)
 
     @property
     def is_settled(self) -> bool:
@@ -101,55 +116,54 @@ class SolveState:
 
     def _verdict(self) -> Result:
         task, limit = self.task, f"the limit of {self.options.max_moves:,} moves"
-        if evidence := next(filter(None, map(self._unsolvable.get, FAMILIES)), None):
+        if evidence := next(filter(None, map(self._unsolvable.get, ENGINES)), None):
             return Result(status="unsolvable", found_by=evidence.by, reason=evidence.explain(task), evidence=evidence)
-        if family := self._prover_of_too_long():
+        if engine := self._prover_of_too_long():
             reason = f"a plan exists, but the best one is longer than {limit}"
-            bounds = filter(None, [self.move_bounds.get(family), self._cost_bounds.get(family)])
+            bounds = filter(None, [self._move_bounds.get(engine), self._cost_bounds.get(engine)])
             by = max(bounds, key=lambda bound: bound.moves).evidence.by
-            return self._with_bound(Result(status="too_long", reason=reason, found_by=by), FAMILIES)
+            return self._with_bound(Result(status="too_long", reason=reason, found_by=by), ENGINES)
 
-        none_within = any(bound.moves > self.options.max_moves for bound in self.move_bounds.values())
+        none_within = any(bound.moves > self.options.max_moves for bound in self._move_bounds.values())
         at_limit = f"there is no plan within {limit}" if none_within else f"no plan within {limit} was proved best"
         result = Result(status="unknown", reason="; ".join(sorted(self._limits)) or at_limit)
         if not (best := self.best_plan()):
             return self._with_bound(result, self._provers)
         result = replace(result, status="feasible", plan=best.plan, cost=task.cost(best.value[0]), found_by=best.by)
-        if not (family := self._prover_of_best_plan()):
+        if not (engine := self._prover_of_best_plan()):
             return self._with_bound(result, self._provers)
-        proof = self._cost_bounds[family].evidence.explain(task) if best.plan else "the goal is met at the start"
-        in_reason = family == "reference" and task.objective != "moves"
+        proof = self._cost_bounds[engine].evidence.explain(task) if best.plan else "the goal is met at the start"
+        in_reason = engine == "search" and task.objective != "moves"
         result = replace(result, status="optimal", proof=proof, reason=proof if in_reason else None)
-        return self._with_bound(result, (family,))
+        return self._with_bound(result, [engine])
 
-    def _with_bound(self, result: Result, families: tuple[Family, ...]) -> Result:
-        bounds = filter(None, map(self._cost_bounds.get, families))
+    def _with_bound(self, result: Result, engines: Iterable[str]) -> Result:
+        bounds = filter(None, map(self._cost_bounds.get, engines))
         if best := max(bounds, key=lambda bound: bound.value, default=None):
             return replace(result, lower_bound=self.task.cost(best.value[0]), evidence=best.evidence)
         return replace(result, lower_bound=0)
 
     @property
-    def _provers(self) -> tuple[Family, ...]:
-        """A user who names an encoding wants its own proof of the fewest moves, so the search's does not count."""
-        return ("solver",) if self.options.encoding and self.task.objective == "moves" else FAMILIES
+    def _provers(self) -> Iterable[str]:
+        """A user who names an encoding wants the solver's own proof of the fewest moves, so no other counts."""
+        return ["solver"] if self.options.encoding and self.task.objective == "moves" else ENGINES
 
-    def _prover_of_best_plan(self) -> Family | None:
+    def _prover_of_best_plan(self) -> str | None:
         best = self.best_plan()
-        return next((family for family in self._provers if best and self._proves_best(family, best)), None)
+        return next((engine for engine in self._provers if best and self._proves_best(engine, best)), None)
 
-    def _prover_of_too_long(self) -> Family | None:
-        return next((family for family in FAMILIES if self._proves_too_long(family, self.is_solvable)), None)
+    def _prover_of_too_long(self) -> str | None:
+        return next((engine for engine in ENGINES if self._proves_too_long(engine, self.is_solvable)), None)
 
-    def _proves_best(self, family: Family, plan: ReplayedPlan) -> bool:
-        if not (bound := self._cost_bounds.get(family)):
+    def _proves_best(self, engine: str, plan: ReplayedPlan) -> bool:
+        if not (bound := self._cost_bounds.get(engine)):
             return False
-        return (bound.value[0], max(bound.moves, self.move_bounds.get(family, bound).moves)) == plan.value
+        return (bound.value[0], max(bound.moves, self.fewest_moves(engine))) == plan.value
 
-    def _proves_too_long(self, family: Family, solvable: bool) -> bool:
-        max_moves, bound = self.options.max_moves, self.move_bounds.get(family)
-        long_plans = (plan for plan in self.plans if len(plan.plan) > max_moves)
-        all_too_long = solvable and bound is not None and bound.moves > max_moves
-        return all_too_long or any(self._proves_best(family, plan) for plan in long_plans)
+    def _proves_too_long(self, engine: str, solvable: bool) -> bool:
+        long_plans = (plan for plan in self.plans if len(plan.plan) > self.options.max_moves)
+        all_too_long = solvable and self.fewest_moves(engine) > self.options.max_moves
+        return all_too_long or any(self._proves_best(engine, plan) for plan in long_plans)
 
     def _contradictions(self) -> Iterator[str]:
         task = self.task
@@ -170,7 +184,7 @@ class SolveState:
                     shorter = f"no plan of that cost has fewer than {bound.moves:,} moves"
                     claim = cheaper if plan.value[0] < bound.value[0] else f"{cheaper}, and {shorter}"
                     yield f"{said(bound.evidence, claim)}, but {found(plan)}"
-            for bound in self.move_bounds.values():
+            for bound in self._move_bounds.values():
                 if len(plan.plan) < bound.moves:
                     yield f"{said(bound.evidence, f'no plan has fewer than {bound.moves:,} moves')}, but {found(plan)}"
 

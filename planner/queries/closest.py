@@ -20,7 +20,6 @@ from jugplan.model import (
     Total,
 )
 from jugplan.model.events import OnProgress, PlanFound, Stopped, Unsolvable
-from jugplan.model.evidence import Family
 from jugplan.model.ranges import check_choice, check_whole
 from jugplan.model.wording import counted
 from jugplan.portfolio.solve import run_engines, task_with_goal
@@ -114,7 +113,7 @@ class _Query:
         premises = tuple(result.evidence for result in self.ruled_out if result.evidence)
         by = next((premise.by for premise in premises if premise.by != "counting"), "counting")
         by_search = any(result.proved_by == ("reference",) for result in self.ruled_out)
-        return self._nothing("reference" if by_search else "solver", by, premises)
+        return self._nothing("search" if by_search else "solver", by, premises)
 
     def _search_or_solve(self, nearest: list[int]) -> Closest:
         """A brief search settles small puzzles. In large ones, the solver may still reach the nearest candidates."""
@@ -164,18 +163,18 @@ class _Query:
                 nearest = better
         except LimitReached as limit:
             state = self._state(self.wanted if nearest is None else nearest.amount)
-            state.record("reference", Stopped(str(limit)))
+            state.record("search", Stopped(str(limit)))
             if nearest:
-                state.record("reference", PlanFound(nearest.plan, Search.by))
+                state.record("search", PlanFound(nearest.plan, Search.by))
             answer = self._made(nearest.amount if nearest else self.wanted, state.result().unproved(None))
             return replace(answer, proved=False)
         if nearest is None:
-            return self._nothing("reference", Search.by)
+            return self._nothing("search", Search.by)
 
         # A limit on moves cannot hide a shorter plan, but it can hide one that uses less water.
         state, within = self._state(nearest.amount), None if self.task.objective == "moves" else self.within
         for claim in claims(state.task, nearest.cost, nearest.plan, Search(within=within)):
-            state.record("reference", claim)
+            state.record("search", claim)
         if within is not None:  # The solver cannot look for the least water within a limit on moves.
             return self._made(nearest.amount, state.result())
         patience = _SECOND_OPINION_SECONDS if state.is_settled and self.options.cross_check == "auto" else math.inf
@@ -212,9 +211,9 @@ class _Query:
             proved=True,
         )
 
-    def _nothing(self, family: Family, by: str, premises: tuple[Evidence, ...] = ()) -> Closest:
+    def _nothing(self, engine: str, by: str, premises: tuple[Evidence, ...] = ()) -> Closest:
         state = SolveState(self.task, self.options)
-        state.record(family, Unsolvable(NoAmount(by=by, premises=premises, side=self.side, within=self.within)))
+        state.record(engine, Unsolvable(NoAmount(by=by, premises=premises, side=self.side, within=self.within)))
         return Closest(result=state.result(), puzzle=self.puzzle)
 
     def _asking_for(self, units: int) -> Puzzle:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from jugplan.bounds.scaling import common_divisor
+from jugplan.arithmetic.scaling import common_divisor
 from jugplan.model import Amount, Options, Puzzle, State, Task
 from jugplan.model.budget import Budget
 from jugplan.model.display import Displayable

@@ -52,12 +52,14 @@ def export(
     output: str | os.PathLike[str] | TextIO,
     *,
     horizon: int | None = None,
+    counts: bool = False,
     options: Options | None = None,
     inputs: Collection[AnyPath | None] = (),
 ) -> tuple[Path, ...]:
     """Write the puzzle to a file or a text stream, and return the files written.
 
     PDDL's problem goes to `x.pddl` and its domain to `x-domain.pddl`; a stream gets the domain, then the problem.
+    With `counts`, a CP-SAT model also holds the operator counts.
     No file among `inputs` is replaced. Raises LimitReached if a formula cannot be built within the limits.
     """
     check_choice("format", format, Format)
@@ -66,8 +68,8 @@ def export(
         raise InputError(f"horizon: missing; {format} needs the most moves that a plan may have, as in --horizon 8")
     if horizon is not None and (type(horizon) is not int or not 0 <= horizon <= MAX_HORIZON):
         raise InputError(f"horizon: expected a whole number from 0 to {MAX_HORIZON:,}, got {quoted(horizon)}")
-    if format == "pddl" and options.encoding:
-        raise InputError("encoding: PDDL states the puzzle itself, so it takes no encoding")
+    if format == "pddl" and (options.encoding or counts):
+        raise InputError("encoding: PDDL states the puzzle itself, so it takes no encoding and no counts")
     file = Path(output) if isinstance(output, str | os.PathLike) else None
     domain_file = None
     if file and format == "pddl" and not is_stream(file):
@@ -91,7 +93,7 @@ def export(
             folder = stack.enter_context(TemporaryDirectory(prefix="jugplan-"))
             made = Path(folder, "model.pb" if file and file.suffix.lower() in (".pb", ".bin") else "model.txt")
             assert horizon is not None
-            _in_worker(partial(write_formula, format, task, options, horizon, _notes(puzzle), made), options)
+            _in_worker(partial(write_formula, format, task, options, horizon, counts, _notes(puzzle), made), options)
             if file:
                 with made.open("rb") as model:
                     shutil.copyfileobj(model, out.buffer)

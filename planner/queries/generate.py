@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.invariants import solvability, violated_invariant
-from jugplan.bounds.lattice.one_jug import OneJugBound, one_jug_bound
-from jugplan.bounds.regression.search import Regression
-from jugplan.bounds.scaling import one_jug_goals, scaled
+from jugplan.arithmetic.invariants import solvability, violated_invariant
+from jugplan.arithmetic.scaling import one_jug_goals, scaled
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.one_jug import OneJugBound, one_jug_bound
+from jugplan.engines.regression.search import Regression
 from jugplan.model import Disagreement, Options, Plan, Puzzle, State, Task
 from jugplan.model.budget import Budget
 from jugplan.model.errors import LimitReached
@@ -221,13 +221,12 @@ def _quick_bound(task: Task, longest: int) -> Iterator[OneJugBound]:
 
 def _brief_regression(task: Task, longest: int) -> Iterator[tuple[PlanFound | Unsolvable | None, int]]:
     """A worker's job: what regression finds within the work for one draw, and how much work that took."""
-    regression, found, work = Regression(scaled(task), Options.memory_limit / 2, longest_path=-1), None, 0
+    regression, found, work = Regression(scaled(task), Options.memory_limit / 2), None, 0
     while not regression.finished and work < _HARD_DRAW_WORK:
         found = regression.advance(2 * _SOLVE_WORK)  # Its units of work are about half as long as the search's.
         work += _SOLVE_WORK
         if regression.bound and regression.bound.moves > longest:
             break
-    assert not isinstance(found, tuple)
     yield found, work
 
 

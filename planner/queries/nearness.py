@@ -1,18 +1,16 @@
 """Which amounts lie nearest to a goal: those that arithmetic allows, and those that a search reaches."""
 
 import heapq
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 from typing import Literal
 
+from jugplan.arithmetic.invariants import possible_remainders
 from jugplan.model import Plan, Target, Task, Total
 from jugplan.reference.search import Route, best_routes
 
 Side = Literal["both", "below", "above"]
-
-_MAX_REMAINDERS = 2**14
 
 
 @dataclass(frozen=True)
@@ -25,11 +23,7 @@ class Nearest:
 
 
 def candidates(task: Task, side: Side) -> Iterator[list[int]]:
-    """The amounts that arithmetic does not rule out, in groups of equal distance from the goal, nearest first.
-
-    Under any rules a level or a total is a sum of multiples of the capacities, plus each start level at most
-    once (docs/bounds.md). So modulo the capacities' gcd, it is the sum of some of the start levels.
-    """
+    """The amounts that arithmetic does not rule out, in groups of equal distance from the goal, nearest first."""
     goal = task.goal
     assert isinstance(goal, Target | Total)
     water = sum(task.start)
@@ -37,12 +31,7 @@ def candidates(task: Task, side: Side) -> Iterator[list[int]]:
     most = max(task.capacities[jug] for jug in goal.jugs) if isinstance(goal, Target) else sum(task.capacities)
     most = most if task.can_fill else min(most, water)
 
-    step, remainders = math.gcd(*task.capacities) or 1, {0}
-    for level in task.start:
-        remainders |= {(remainder + level) % step for remainder in remainders}
-        if len(remainders) > _MAX_REMAINDERS:
-            step, remainders = math.gcd(step, *task.start), {0}
-            break
+    step, remainders = possible_remainders(task)
     top, bottom = min(goal.amount, most), max(goal.amount, least)
     below = [range(top - (top - remainder) % step, least - 1, -step) for remainder in remainders]
     above = [range(bottom + (remainder - bottom) % step, most + 1, step) for remainder in remainders]

@@ -6,14 +6,15 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
-from jugplan.bounds.invariants import violated_invariant
+from jugplan.arithmetic.invariants import violated_invariant
 from jugplan.engines.search import Search
+from jugplan.engines.table import ENGINES
 from jugplan.model import Amount, Budget, InputError, LimitReached, Options, Plan, Puzzle, Task
 from jugplan.model.events import Event, PlanFound
 from jugplan.model.ranges import check_whole
+from jugplan.portfolio.scheduling import AUTO_SECONDS
 from jugplan.portfolio.solve import run_engines, task_with_goal
 from jugplan.portfolio.state import SolveState
-from jugplan.portfolio.stopping import AUTO_SECONDS
 from jugplan.queries.audit import Audit
 from jugplan.reference.listing import shortest_ways
 from jugplan.reference.replay import replay, verified_cost
@@ -87,7 +88,7 @@ def _first(count: int | None, task: Task, found: _Stream, per_state: bool) -> Ge
 
 
 def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[[], None]) -> _Stream:
-    """The first plan is `solve`'s, so that it comes as quickly, with the same bounds and guidance."""
+    """The first plan is `solve`'s, so that it comes as quickly."""
     budget, state = options.budget(), SolveState(task, options)
     result = run_engines(state, budget, lambda _: on_wait())
     if result.status == "unsolvable":
@@ -131,11 +132,11 @@ def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[
 
 
 def _listing_job(state: SolveState, optimal: bool, budget: Budget, on_wait: Callable[[], None]) -> Job[Event]:
-    """The job that lists the plans. It is told only what the solver's side has found by itself."""
+    """The job that lists the plans. It is told a lower bound from the solver's side, and no plan but its own."""
     task, options, own = state.task, state.options, _solvers_plan(state)
     if task.objective == "moves":
-        bound = state.move_bounds.get("solver")
-        call = partial(list_plans, task, options, bound.moves if bound else 0, own or (), optimal)
+        fewest = max(state.fewest_moves(name) for name, engine in ENGINES.items() if engine.family == "solver")
+        call = partial(list_plans, task, options, fewest, own or (), optimal)
     else:
         if not own:
             alone = SolveState(task, replace(options, encoding=DEFAULT))
@@ -154,7 +155,7 @@ def _best_plan(state: SolveState) -> PlanFound:
 
 def _solvers_plan(state: SolveState) -> Plan | None:
     best = state.best_plan()
-    return best.plan if best and best.family == "solver" else None
+    return best.plan if best and best.engine == "solver" else None
 
 
 def _per_state(task: Task, options: Options, on_wait: Callable[[], None]) -> _Stream:

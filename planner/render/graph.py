@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import pairwise, product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from jugplan.bounds.scaling import common_divisor
+from jugplan.arithmetic.scaling import common_divisor
 from jugplan.model import InputError, Puzzle, State, Task
 from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.rules import meets_goal, successors

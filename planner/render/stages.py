@@ -6,7 +6,7 @@ from typing import TextIO
 from jugplan.model import Attempt, Progress, Puzzle, Target, Total
 from jugplan.model.events import Event, LowerBound, PlanFound, Stopped, Unsolvable
 from jugplan.render.words import cost_text, counted, search_name
-from jugplan.solving.evidence import RefutedHorizons
+from jugplan.solving.evidence import RefutedByCounts, RefutedHorizons
 
 _ROW = "{:>7}  {:9}  {:>9}  {:>11}  {:>9}  {:>7}  {}"
 _BOUND_SECONDS = 1.0
@@ -33,10 +33,10 @@ class Stages:
             self._say(f"Trying {task.written(task.goal.amount)}.")
             self._task = task
         self._states = progress.states
-        if progress.family == "reference":
+        if progress.engine == "search":
             self._search = self._search_line(progress.event) or self._search
         else:
-            self._solver_event(progress.event)
+            self._solver_event(progress.engine, progress.event)
         if self._bound_is_news and progress.seconds >= self._bound_printed_at + _BOUND_SECONDS:
             self._bound_printed_at = progress.seconds
             self._print_bound()
@@ -49,12 +49,12 @@ class Stages:
         self._search, self._in_table = None, False
         self._say("")
 
-    def _solver_event(self, event: Event | None) -> None:
+    def _solver_event(self, engine: str | None, event: Event | None) -> None:
         task = self._puzzle.task
         if isinstance(event, Attempt | PlanFound | Unsolvable | Stopped):
             self._print_bound()
         match event:
-            case LowerBound(moves, evidence, water) if not isinstance(evidence, RefutedHorizons):
+            case LowerBound(moves, evidence, water) if not isinstance(evidence, RefutedHorizons | RefutedByCounts):
                 if water is not None:
                     self._print_bound()
                 bound = counted(moves, "move") if water is None else cost_text(self._puzzle, task.amount(water))
@@ -68,7 +68,7 @@ class Stages:
             case Unsolvable(evidence):
                 self._say(f"No plan, by {evidence.by}: {evidence.explain(task)}.")
             case Stopped(reason) if reason:
-                self._say(f"The solver stopped: {reason}.")
+                self._say(f"{'The solver' if engine == 'solver' else str(engine).capitalize()} stopped: {reason}.")
 
     def _search_line(self, event: Event | None) -> str | None:
         match event:
@@ -86,7 +86,9 @@ class Stages:
             self._say(_ROW.format("horizon", "outcome", "variables", "constraints", "conflicts", "seconds", ""))
         note = ""
         if call.guided:
-            note = "guided" if call.outcome == "plan" else "guided, so other plans of this length may still exist"
+            note = "with the cheapest counts" + ("" if call.outcome == "plan" else ", but other counts may have a plan")
+        elif call.counts_only:
+            note = "the operator counts alone"
         elif call.probe:
             note = "asks only whether any path of this length is worth following"
         counts = (f"{count:,}" for count in (call.variables, call.constraints, call.conflicts))

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
 from jugplan.model import Budget, Fault, InputError, LimitReached
-from jugplan.model.events import Stopped
+from jugplan.model.events import Stopped, Working
 from jugplan.runtime import pool
 from jugplan.runtime.workers import Message, Worker
 
@@ -64,6 +64,15 @@ class ProcessRunner:
         self._running[worker] = job.name
         worker.begin(job.call, job.plugins, budget.seconds_left, self._inbox)
 
+    def stop(self, name: str) -> None:
+        """End a job, and drop what it has sent that is still unread, since its worker may get another."""
+        [worker] = (worker for worker, its_name in self._running.items() if its_name == name)
+        self._waiting = None if self._waiting is worker else self._waiting
+        self._release(worker)
+        for message in [self._inbox.get() for _ in range(self._inbox.qsize())]:
+            if message.sender is not worker:
+                self._inbox.put(message)
+
     def events(self, budget: Budget) -> Iterator[tuple[str, Any]]:
         """Each item with its job's name, and a Stopped for each job as it ends or a limit cuts it short.
 
@@ -86,12 +95,15 @@ class ProcessRunner:
                 yield "", None
                 continue
             if message.sender in self._running and (message.kind == "item" or not budget.expired):
-                yield self._event(*message)
+                yield self._event(*message, budget)
 
-    def _event(self, worker: Worker, kind: str, value: Any) -> tuple[str, Any]:
+    def _event(self, worker: Worker, kind: str, value: Any, budget: Budget) -> tuple[str, Any]:
         name = self._running[worker]
         if kind == "item":
-            self._waiting = worker
+            if isinstance(value, Working):  # This is only news, so the job need not wait while it is read.
+                worker.resume(budget.seconds_left)
+            else:
+                self._waiting = worker
             return name, value
         if kind == "end":
             self._measure()

@@ -5,18 +5,38 @@ plan can be cheaper. A best plan repeats no state, and no move has a negative co
 repeats no state costs at least as much as the plan in hand, that plan is best.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
+from jugplan.arithmetic.evidence import WaterNeeded
+from jugplan.arithmetic.invariants import least_water
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.model.task import CHARGED_KINDS
+from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastWater, refuted_up_to
-from jugplan.solving.horizons import Answer, attempt
+from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
+from jugplan.solving.size import check_size
+from jugplan.solving.strategies import Window
 from jugplan.solving.unrolling import Lit, Unrolling
+
+
+def cheapest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
+    """A plan with the cheapest counts comes first, so that there is one to show if a limit is reached."""
+    least = least_water(task) * task.unit if options.bounds else 0
+    yield (water := LowerBound(0, WaterNeeded(water=least), least))
+    bound, counts = yield from cheapest_counts(task, encoding, options)
+    if bound.moves > options.max_moves:
+        return
+    check_size(encoding, task, bound.moves)
+    yield from load_backend(encoding.backend)
+    if counts and counts.moves and (plan := (yield from plan_with_counts(task, encoding, options, counts))):
+        yield PlanFound(plan, encoding.name)
+    cheapest = CheapestPlan(CostEncoding(task, encoding, options), bound, water)
+    yield from deepen(cheapest, Window(bound.moves, options.max_moves + 1))
 
 
 class CheapestPlan:
@@ -30,7 +50,7 @@ class CheapestPlan:
 
     def solve(self, horizon: int, exact: bool, conflicts: int | None) -> Generator[Event, None, Answer]:
         unrolling = self._costs.unrolling
-        found = yield from attempt(unrolling, horizon, partial(self._costs.cheapest_plan, below=self._best))
+        found = yield from attempt(unrolling.builder, horizon, partial(self._costs.cheapest_plan, below=self._best))
         if found:
             self._best, self._best_length = self._costs.spent(), horizon
             yield PlanFound(unrolling.plan(), self._name)
@@ -42,7 +62,9 @@ class CheapestPlan:
             yield LowerBound(horizon, ShortestAtLeastWater(by=name, premises=premises), self._water.water)
             return True
         longer = partial(self._costs.any_path, below=best)
-        if (yield from attempt(self._costs.unrolling, horizon + 1, longer, PROOF_CONFLICTS, probe=True)) is not False:
+        if (
+            yield from attempt(self._costs.unrolling.builder, horizon + 1, longer, PROOF_CONFLICTS, probe=True)
+        ) is not False:
             return False
         if best is None:
             refuted = refuted_up_to(horizon, self._costs.unrolling, self._moves.moves, self._moves.evidence)

@@ -8,7 +8,7 @@ So a state is limited to one visit only once some solution has visited it twice.
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 
-from jugplan.bounds.scaling import scaled
+from jugplan.arithmetic.scaling import scaled
 from jugplan.model import InputError, Options, Plan, State, Task, TooLarge
 from jugplan.model.events import Event, PlanFound, Stopped
 from jugplan.solving import registry

@@ -1,12 +1,17 @@
 """What a step model can prove. `by` is the encoding, and the premise is the bound that deepening started from."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from jugplan.model import Evidence, Task
+from jugplan.arithmetic.evidence import CheapestCombination
+from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.model import Evidence, Plan, Task
+from jugplan.model.events import LowerBound
 from jugplan.model.wording import counted
 
 if TYPE_CHECKING:
+    from jugplan.solving.counts import Counts
     from jugplan.solving.unrolling import Unrolling
 
 
@@ -32,8 +37,23 @@ class RefutedHorizons(_FromStepModel):
             return f"{self.prover} showed that no plan has {counted(self.last, 'move')} or fewer"
         lengths = ("from " if self.first < self.last else "") + _lengths(self.first, self.last)
         [premise] = self.premises
-        fewer = f"{premise.by} rules out fewer: {premise.explain(task)}"
-        return f"{self.prover} showed that no plan has {lengths}, and {fewer}"
+        return f"{self.prover} showed that no plan has {lengths}, and {premise.explain(task)}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RefutedByCounts(Evidence):
+    """The count model has no solution within `horizon` moves. No encoding or constraint of the user's is in it."""
+
+    by: str = "cpsat"
+    horizon: int
+    cheapest: CheapestCombination | None = None
+    """For a goal on one jug, the solver's cheapest counts."""
+
+    def explain(self, task: Task) -> str:
+        moves = counted(self.horizon, "move")
+        if self.cheapest:
+            return f"{self.by} showed that no plan has {moves} or fewer, because {self.cheapest.explain(task)}"
+        return f"{self.by} showed that every way to combine the capacities into the goal takes more than {moves}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +95,24 @@ class ShortestAtLeastWater(Evidence):
 def refuted_up_to(horizon: int, model: "Unrolling", first: int, premise: Evidence) -> Evidence:
     by, premises = model.encoding.name, (premise,) if first else ()
     return RefutedHorizons(by=by, constraints=model.constraints, first=first, last=horizon, premises=premises)
+
+
+def refuted_by_counts(task: Task, horizon: int, counts: "Counts | None") -> Evidence:
+    if not counts or counts.moves == 1 or len(one_jug_goals(task)) != 1:
+        return RefutedByCounts(horizon=horizon)
+    jug = counts.last.index(0)
+    coefficients = tuple(counts.net[other, 0] + (other == jug) for other in task.jugs)
+    cheapest = CheapestCombination(by="cpsat", jug=jug, coefficients=coefficients, moves=counts.moves)
+    return RefutedByCounts(horizon=horizon, cheapest=cheapest)
+
+
+def with_breakdown(bound: LowerBound, plan: Plan) -> LowerBound:
+    """The same bound, which now also says how many moves of each kind the plan with its counts has."""
+    if not isinstance(evidence := bound.evidence, RefutedByCounts) or not evidence.cheapest:
+        return bound
+    kinds = Counter(move.kind for move in plan)
+    cheapest = replace(evidence.cheapest, breakdown=(kinds["fill"], kinds["pour"], kinds["empty"]))
+    return replace(bound, evidence=replace(evidence, cheapest=cheapest))
 
 
 def _lengths(first: int, last: int) -> str:

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,10 +12,10 @@ from jugplan.formats.dimacs import dimacs_lines
 from jugplan.model import Disagreement, InputError, Options, Task
 from jugplan.model.wording import counted
 from jugplan.solving import registry
+from jugplan.solving.colours import Colours
 from jugplan.solving.size import check_size
 from jugplan.solving.unrolling import Unrolling
 
-CLAIM = "Satisfiable exactly when a plan of at most"
 _DEFAULT_ENCODINGS = {"dimacs": "sat-binary", "cpsat": "cpsat", "smtlib": "smt-bv", "text": registry.DEFAULT}
 _PROVERS = ("cadical195", "cadical153", "cadical300", "glucose4", "glucose42")
 """The other solvers write no proof, or one that checkers reject."""
@@ -23,7 +24,7 @@ _TEXT_LEGEND = "@t marks move t or the levels after it. `a -> b` means that if a
 
 
 def write_formula(
-    format: str, task: Task, options: Options, horizon: int, notes: Sequence[str], path: Path
+    format: str, task: Task, options: Options, horizon: int, counts: bool, notes: Sequence[str], path: Path
 ) -> Iterator[str]:
     """Yields the encoding's name. A CP-SAT model is text if `path` ends in .txt, and binary otherwise."""
     encoding = registry.load(options.encoding or _DEFAULT_ENCODINGS[format])
@@ -32,7 +33,9 @@ def write_formula(
             f"encoding: {encoding.name} cannot be written as {format}; use --encoding {_DEFAULT_ENCODINGS[format]}, "
             f"or --format {' or '.join(encoding.backend.exports)}"
         )
-    _write(format, task, replace(options, encoding=encoding), horizon, notes, path)
+    if counts and not encoding.backend.integers:
+        raise InputError(f"counts: {encoding.name} cannot state the operator counts; use --format text or cpsat")
+    _write(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes, path)
     yield encoding.name
 
 
@@ -44,7 +47,8 @@ def write_refutation(
     if "dimacs" not in encoding.backend.exports or encoding.keeps != "every-step":
         encoding = registry.load(_DEFAULT_ENCODINGS["dimacs"])
     solver = options.sat_solver if options.sat_solver in _PROVERS else _PROVERS[0]
-    builder = _write("dimacs", task, replace(options, encoding=encoding, constraints=()), horizon, notes, formula)
+    plain = replace(options, encoding=encoding, constraints=(), bounds=False)
+    builder = _write("dimacs", task, plain, horizon, notes, formula)
     if (steps := builder.refutation(solver)) is None:
         raise Disagreement(
             f"the optimum was given as {horizon + 1:,} moves, but {encoding.name} allows a plan of {horizon:,} or fewer"
@@ -64,10 +68,16 @@ def _write(format: str, task: Task, options: Options, horizon: int, notes: Seque
         builder.clause([literal])
     rules = ", ".join(sorted(rule.name for rule in unrolling.rules)) or "none"
     notes = [
-        f"{CLAIM} {counted(horizon, 'move')} exists.",
+        f"Satisfiable exactly when a plan of at most {counted(horizon, 'move')} exists.",
         f"Encoding: {encoding.name}. Move encoding: {moves.name}. Pruning: {rules}.",
         *notes,
     ]
+    with Colours(unrolling).with_any_counts(horizon) if options.bounds else nullcontext():
+        _save_as(format, builder, notes, path)
+    return builder
+
+
+def _save_as(format: str, builder: Any, notes: Sequence[str], path: Path) -> None:
     match format:
         case "dimacs":
             lines = dimacs_lines([*notes, _DIMACS_LEGEND], builder.labels, builder.size(), builder.clauses())
@@ -81,7 +91,6 @@ def _write(format: str, task: Task, options: Options, horizon: int, notes: Seque
             builder.model.name = " ".join(notes)
             if not builder.model.export_to_file(str(path)):
                 raise OSError(errno.EIO, "CP-SAT could not write its model there", str(path.parent))
-    return builder
 
 
 def _save(path: Path, lines: Iterable[str], end: str = "\n") -> None:

@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from typing import Literal, Protocol
+from dataclasses import replace
+from typing import Any, Literal, Protocol
 
+from jugplan.backends import Backend
+from jugplan.backends.builder import Builder
 from jugplan.model import Attempt, Plan
 from jugplan.model.events import Event, Stopped, Working
-from jugplan.solving.encoding import AnyEncoding
+from jugplan.solving.steps import Lit
 from jugplan.solving.strategies import HorizonStrategy, Linear, Window, tries
-from jugplan.solving.unrolling import Lit, Unrolling
 
 Answer = Plan | Literal[False] | None
 """A plan, so that only shorter ones are now of interest; False if no more plans are wanted from this horizon or
@@ -45,14 +47,15 @@ def deepen(
     return window.has_plan
 
 
-def load_backend(encoding: type[AnyEncoding]) -> Iterator[Event]:
-    yield Working(loading=True)
-    encoding.backend.load()
-    yield Working()
+def load_backend(backend: Backend) -> Iterator[Event]:
+    if not backend.is_loaded:
+        yield Working(loading=True)
+        backend.load()
+        yield Working()
 
 
 def attempt(
-    unrolling: Unrolling,
+    builder: Builder[Any],
     horizon: int,
     build: Callable[[int], Sequence[Lit]],
     conflicts: int | None = None,
@@ -62,20 +65,28 @@ def attempt(
 ) -> Generator[Event, None, bool | None]:
     """Call the solver once, under the assumptions `build(horizon)`. Returns True, False, or None for undecided."""
     yield Working(horizon=horizon)
-    began = time.perf_counter()
+    answer, call = measured(builder, horizon, build, conflicts)
+    yield replace(call, guided=guided, probe=probe)
+    return answer
+
+
+def measured(
+    builder: Builder[Any], horizon: int, build: Callable[[int], Sequence[Lit]], conflicts: int | None = None
+) -> tuple[bool | None, Attempt]:
+    began, earlier_proofs = time.perf_counter(), builder.second_proof_seconds
     assumptions = build(horizon)
     built = time.perf_counter()
-    answer = unrolling.builder.solve(assumptions, conflicts)
-    variables, constraints = unrolling.builder.size()
-    yield Attempt(
+    answer = builder.solve(assumptions, conflicts)
+    second_proof = builder.second_proof_seconds - earlier_proofs
+    variables, constraints = builder.size()
+    return answer, Attempt(
         horizon=horizon,
         outcome="undecided" if answer is None else "plan" if answer else "refuted",
-        guided=guided,
-        probe=probe,
+        guided=False,
         build_seconds=built - began,
-        solve_seconds=time.perf_counter() - built,
+        solve_seconds=time.perf_counter() - built - second_proof,
+        second_proof_seconds=second_proof,
         variables=variables,
         constraints=constraints,
-        conflicts=unrolling.builder.conflicts,
+        conflicts=builder.conflicts,
     )
-    return answer

@@ -1,51 +1,50 @@
-"""Look for a plan of fewest moves."""
+"""Look for a plan of fewest moves: refute each horizon in turn, until one has a plan."""
 
 import math
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack
 from functools import partial
 
-from jugplan.bounds.token_flow.relaxation import Flows, TokenFlowRelaxation, TooManyFlows
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.solving import registry
+from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
+from jugplan.solving.colours import Colours
 from jugplan.solving.encoding import AnyEncoding
-from jugplan.solving.evidence import NoLongerPath, refuted_up_to
-from jugplan.solving.horizons import Answer, attempt, deepen
+from jugplan.solving.evidence import NoLongerPath, refuted_up_to, with_breakdown
+from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
+from jugplan.solving.size import check_size
 from jugplan.solving.strategies import Window
-from jugplan.solving.token_flow import constrain_to_flows
-from jugplan.solving.turns import RegressionTurns, SharedHorizons
 from jugplan.solving.unrolling import Lit, Unrolling
 
-_PLAIN_CONFLICTS = 400
-"""A model tied to the token flows takes several times as long to build, so the plain one gets this much of a try."""
-_MAX_FLOWS = 1000
 _FEW_STATES = 10_000
+"""With more states than this, showing that every path comes to an end takes too long."""
 
 
-def shortest_plan(
-    task: Task,
-    encoding: type[AnyEncoding],
-    options: Options,
-    bound: LowerBound,
-    regression: RegressionTurns | None = None,
-) -> Iterator[Event]:
+def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
+    """With the bounds on, the operator counts refute the first horizons at once. Otherwise deepening starts at 0."""
+    bound, counts = yield from cheapest_counts(task, encoding, options)
+    if bound.moves > options.max_moves:
+        return
+    check_size(encoding, task, bound.moves)
+    yield from load_backend(encoding.backend)
+    if counts and counts.moves and (plan := (yield from plan_with_counts(task, encoding, options, counts))):
+        yield with_breakdown(bound, plan)
+        yield PlanFound(plan, encoding.name)
+        return
     window = Window(bound.moves, options.max_moves + 1)
-    solver = ShortestPlan(task, encoding, options, bound)
-    shared = regression and SharedHorizons(solver, regression, window, len(task.moves), solver.build_on)
-    yield from deepen(shared or solver, window, registry.load(options.strategy, "strategy"))
+    yield from deepen(ShortestPlan(task, encoding, options, bound), window, registry.load(options.strategy, "strategy"))
 
 
 class ShortestPlan:
-    """Decides each horizon with the plain step model while that is easy, and then with the token flows."""
+    """Decides each horizon with one step model that grows. On CP-SAT it holds the operator counts too."""
 
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options, bound: LowerBound) -> None:
-        self._task, self._name, self._bound = task, encoding.name, bound
+        self._name, self._bound = encoding.name, bound
         self._new_model = partial(Unrolling, task, encoding, options)
-        self._plain = self._new_model()
-        self._plain_is_easy = True
-        self._flows_below = math.inf if options.bounds and encoding.backend.integers else 0
+        self._model = self._new_model()
+        self._colours = Colours(self._model) if options.bounds and encoding.backend.integers else None
         # A small puzzle may have no plan because every path comes to an end. Under classic rules arithmetic decides
         # that, and under `auto` the search does.
         may_end = not task.is_classic and math.prod(capacity + 1 for capacity in task.capacities) <= _FEW_STATES
@@ -53,54 +52,31 @@ class ShortestPlan:
             8 if may_end and options.cross_check != "auto" and encoding.backend.integers else math.inf
         )
 
-    def build_on(self, bound: LowerBound) -> None:
-        """From now on, this bound is what rules out the horizons below it."""
-        self._bound = bound
-
     def solve(self, horizon: int, exact: bool, conflicts: int | None) -> Generator[Event, None, Answer]:
-        answer: Answer = None
-        if 0 < horizon < self._flows_below and self._plain_is_easy:
-            answer = yield from self._ask(self._plain, horizon, exact, _PLAIN_CONFLICTS, None)
-            self._plain_is_easy = answer is not None
-        if answer is None:
-            flows = self._flows(horizon)
-            answer = yield from self._ask(self._new_model() if flows else self._plain, horizon, exact, conflicts, flows)
-        if isinstance(answer, tuple):
-            self._look_for_end_at = math.inf
-            yield PlanFound(answer, self._name)
-        return answer
+        model = self._model
+        with ExitStack() as for_this_horizon:
+
+            def build(horizon: int) -> list[Lit]:
+                assumptions = model.exactly(horizon) if exact else model.at_most(horizon)
+                if self._colours:
+                    for_this_horizon.enter_context(self._colours.with_any_counts(horizon))
+                return assumptions
+
+            found = yield from attempt(model.builder, horizon, build, conflicts)
+        if not found:
+            return found
+        self._look_for_end_at = math.inf
+        yield PlanFound(plan := model.plan(), self._name)
+        return plan
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
-        refuted = refuted_up_to(horizon, self._plain, self._bound.moves, self._bound.evidence)
+        refuted = refuted_up_to(horizon, self._model, self._bound.moves, self._bound.evidence)
         yield LowerBound(horizon + 1, refuted)
         if horizon >= self._look_for_end_at:
             self._look_for_end_at = 2 * horizon
             longer = self._new_model()
             paths = SimplePaths(longer).of_length
-            if (yield from attempt(longer, horizon + 1, paths, PROOF_CONFLICTS, probe=True)) is False:
+            if (yield from attempt(longer.builder, horizon + 1, paths, PROOF_CONFLICTS, probe=True)) is False:
                 yield Unsolvable(NoLongerPath(by=self._name, horizon=horizon, premises=(refuted,)))
                 return True
         return False
-
-    def _flows(self, horizon: int) -> list[Flows] | None:
-        """Every token flow within the horizon, unless there are too many."""
-        if 0 < horizon < self._flows_below:
-            with suppress(TooManyFlows):
-                lists = TokenFlowRelaxation(self._task).flows(horizon, math.inf)
-                if sum(len(flows.moves) for flows in lists) <= _MAX_FLOWS:
-                    return lists
-            self._flows_below = horizon
-        return None
-
-    @staticmethod
-    def _ask(
-        unrolling: Unrolling, horizon: int, exact: bool, conflicts: int | None, flows: list[Flows] | None
-    ) -> Generator[Event, None, Answer]:
-        def build(horizon: int) -> list[Lit]:
-            assumptions = unrolling.exactly(horizon) if exact else unrolling.at_most(horizon)
-            if flows:
-                constrain_to_flows(unrolling, flows)
-            return assumptions
-
-        found = yield from attempt(unrolling, horizon, build, conflicts)
-        return unrolling.plan() if found else found

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from jugplan.model import Amounts, Levels, Move, Options, Plan, PluginError, State, Target, Task, TooLarge, Total
+from jugplan.model import Amounts, Levels, Options, Plan, PluginError, State, Target, Task, TooLarge, Total
 from jugplan.solving import registry
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.move_encodings import MoveEncoding
@@ -50,11 +50,11 @@ class Unrolling:
             for literal in self.levels_are(0, task.start):
                 self.builder.clause([literal])
 
-    def extend(self, horizon: int, moves: Sequence[Move] | None = None) -> None:
-        """Add steps until there are `horizon`, each choosing among `moves` (by default, all the task's)."""
+    def extend(self, horizon: int) -> None:
+        """Add steps until there are `horizon`."""
         self.reserve((horizon - len(self.steps)) * sum(self.task.capacities))
         while len(self.steps) < horizon:
-            self._add_step(self.task.moves if moves is None else moves)
+            self._add_step()
 
     def reserve(self, domains: int) -> None:
         """Call this before making integers whose ranges add up to `domains`. CP-SAT limits the sum of all ranges."""
@@ -108,8 +108,8 @@ class Unrolling:
             self._goals[time] = self.builder.named(self._new_goal(time), f"goal @{time}")
         return self._goals[time]
 
-    def _add_step(self, moves: Sequence[Move]) -> None:
-        builder, time = self.builder, len(self.steps) + 1
+    def _add_step(self) -> None:
+        builder, moves, time = self.builder, self.task.moves, len(self.steps) + 1
         builder.remark(f"\n# Step {time}")
         previous = self.steps[-1] if self.steps else None
         before, after = self.levels[-1], self._new_levels(time)

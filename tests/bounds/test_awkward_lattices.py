@@ -8,9 +8,9 @@ import random
 import pytest
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.invariants import violated_invariant
-from jugplan.bounds.lattice.schedule import plan_of
+from jugplan.arithmetic.invariants import violated_invariant
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.schedule import plan_of
 from jugplan.reference.replay import verified_cost
 
 HUGE = 10**15

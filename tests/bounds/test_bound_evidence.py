@@ -11,11 +11,11 @@ import pytest
 from support import GOAL_KINDS, random_puzzles
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds import evidence
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.invariants import least_water, solvability, violated_invariant
-from jugplan.bounds.lattice.schedule import plan_of
-from jugplan.bounds.scaling import scaled
+from jugplan.arithmetic import evidence
+from jugplan.arithmetic.invariants import least_water, solvability, violated_invariant
+from jugplan.arithmetic.scaling import scaled
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.schedule import plan_of
 
 
 def bound_of(puzzle, deadline=math.inf):

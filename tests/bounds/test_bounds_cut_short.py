@@ -9,15 +9,15 @@ import pytest
 from support import GOAL_KINDS, optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.lattice import enumeration as lattice
-from jugplan.bounds.lattice import meet_in_the_middle as middle
-from jugplan.bounds.lattice import one_jug
-from jugplan.bounds.lattice.coefficients import CoefficientSpace
-from jugplan.bounds.lattice.ilp import cheapest_by_ilp
-from jugplan.bounds.lattice.schedule import plan_of, schedule_of
-from jugplan.bounds.scaling import one_jug_goals
-from jugplan.bounds.token_flow import relaxation, totals
+from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.arithmetic.token_flow import relaxation
+from jugplan.engines.counting import enumeration as lattice
+from jugplan.engines.counting import meet_in_the_middle as middle
+from jugplan.engines.counting import one_jug, totals
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.coefficients import CoefficientSpace
+from jugplan.engines.counting.ilp import cheapest_by_ilp
+from jugplan.engines.counting.schedule import plan_of, schedule_of
 from jugplan.reference.replay import verified_cost
 
 

@@ -7,9 +7,9 @@ from ortools.sat.python import cp_model
 from support import optimum
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.lattice.coefficients import CoefficientSpace
-from jugplan.bounds.lattice.ilp import cheapest_by_ilp
-from jugplan.bounds.token_flow.totals import split_total
+from jugplan.engines.counting.coefficients import CoefficientSpace
+from jugplan.engines.counting.ilp import cheapest_by_ilp
+from jugplan.engines.counting.totals import split_total
 
 
 @pytest.fixture(params=["infeasible", "suboptimal"])

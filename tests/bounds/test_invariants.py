@@ -8,8 +8,8 @@ import pytest
 from support import GOAL_KINDS, random_puzzles
 
 from jugplan import Goal, Puzzle, solve
-from jugplan.bounds.invariants import least_water, met_at_start, solvability, violated_invariant
-from jugplan.bounds.scaling import scaled
+from jugplan.arithmetic.invariants import least_water, met_at_start, solvability, violated_invariant
+from jugplan.arithmetic.scaling import scaled
 from jugplan.certificates import checker
 from jugplan.model import Amounts, Levels, Target, Total
 from jugplan.reference.rules import meets_goal

@@ -9,13 +9,13 @@ import pytest
 from support import optimum
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.lattice.coefficients import CoefficientSpace
-from jugplan.bounds.lattice.enumeration import Lattice
-from jugplan.bounds.lattice.ilp import cheapest_by_ilp
-from jugplan.bounds.lattice.meet_in_the_middle import meet_in_the_middle
-from jugplan.bounds.lattice.one_jug import one_jug_bound
-from jugplan.bounds.lattice.schedule import plan_of, schedule_of
-from jugplan.bounds.scaling import one_jug_goals
+from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.engines.counting.coefficients import CoefficientSpace
+from jugplan.engines.counting.enumeration import Lattice
+from jugplan.engines.counting.ilp import cheapest_by_ilp
+from jugplan.engines.counting.meet_in_the_middle import meet_in_the_middle
+from jugplan.engines.counting.one_jug import one_jug_bound
+from jugplan.engines.counting.schedule import plan_of, schedule_of
 from jugplan.reference.replay import verified_cost
 
 

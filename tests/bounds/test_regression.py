@@ -9,15 +9,15 @@ from in_process import tuned
 from support import optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.regression import array_layers
-from jugplan.bounds.regression.array_layers import ArrayLayers
-from jugplan.bounds.regression.ends import count_start_keys, start_keys
-from jugplan.bounds.regression.evidence import PatternsApart, PatternsClosed, StatesSearched
-from jugplan.bounds.regression.layers import Layers
-from jugplan.bounds.regression.meeting import TwoWaySearch
-from jugplan.bounds.regression.paths import path_of
-from jugplan.bounds.regression.patterns import BACKWARD, PatternSpace
-from jugplan.bounds.regression.search import Regression
+from jugplan.engines.regression import array_layers
+from jugplan.engines.regression.a_star import path_of
+from jugplan.engines.regression.array_layers import ArrayLayers
+from jugplan.engines.regression.ends import count_start_keys, start_keys
+from jugplan.engines.regression.evidence import PatternsApart, PatternsClosed, StatesSearched
+from jugplan.engines.regression.layers import Layers
+from jugplan.engines.regression.meeting import TwoWaySearch
+from jugplan.engines.regression.patterns import BACKWARD, PatternSpace
+from jugplan.engines.regression.search import Regression
 from jugplan.model.events import PlanFound, Unsolvable
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import after, meets_goal, successors

@@ -8,11 +8,11 @@ import pytest
 from support import optimum, random_puzzles
 
 from jugplan import Goal, Puzzle, solve
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.invariants import solvability, violated_invariant
-from jugplan.bounds.lattice.schedule import plan_of
-from jugplan.bounds.reservoir import OnlyAReservoir, find_reservoir, rerouted
-from jugplan.bounds.scaling import scaled
+from jugplan.arithmetic.invariants import solvability, violated_invariant
+from jugplan.arithmetic.reservoir import OnlyAReservoir, find_reservoir, rerouted
+from jugplan.arithmetic.scaling import scaled
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.schedule import plan_of
 from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.rules import successors
 

@@ -6,10 +6,10 @@ import pytest
 from support import optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.lattice.schedule import plan_of
-from jugplan.bounds.token_flow import totals
-from jugplan.bounds.token_flow.relaxation import TokenFlowRelaxation
+from jugplan.arithmetic.token_flow.relaxation import TokenFlowRelaxation
+from jugplan.engines.counting import totals
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.schedule import plan_of
 from jugplan.reference.replay import verified_cost
 
 

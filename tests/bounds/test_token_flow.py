@@ -10,12 +10,12 @@ from support import GOAL_KINDS, ROOT, json_lines, optimum, random_puzzles
 
 import jugplan
 from jugplan import Goal, Options, Puzzle
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.lattice.schedule import plan_of
-from jugplan.bounds.scaling import scaled
-from jugplan.bounds.token_flow.relaxation import TokenFlowRelaxation, TooManyFlows
-from jugplan.bounds.token_flow.totals import split_total
+from jugplan.arithmetic.scaling import scaled
+from jugplan.arithmetic.token_flow.relaxation import TokenFlowRelaxation, TooManyFlows
 from jugplan.encodings.cpsat import CpSat
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.counting.schedule import plan_of
+from jugplan.engines.counting.totals import split_total
 from jugplan.formats.puzzles import puzzle_from
 from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.search import best_plan

@@ -7,9 +7,9 @@ import pytest
 from support import GOAL_KINDS, optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.invariants import met_at_start
-from jugplan.bounds.token_flow.relaxation import TokenFlowRelaxation
+from jugplan.arithmetic.invariants import met_at_start
+from jugplan.arithmetic.token_flow.relaxation import TokenFlowRelaxation
+from jugplan.engines.counting.bound import counting_bound
 from jugplan.reference.search import breadth_first
 
 

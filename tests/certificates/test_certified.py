@@ -60,7 +60,7 @@ def test_an_inflated_lattice_bound_is_caught_where_no_search_can_reach(tmp_path)
     (tmp_path / "sitecustomize.py").write_text(f"""
 import sys
 if "worker_main" in " ".join(sys.orig_argv):
-    from jugplan.bounds.lattice.enumeration import Lattice
+    from jugplan.engines.counting.enumeration import Lattice
     ball = Lattice.ball
     Lattice.ball = lambda *given: (points[abs(points).sum(axis=1) > {2 * best + 7}] for points in ball(*given))
 else:

@@ -11,7 +11,7 @@ from certifying import KINDS, all_evidence, ample, certificate, is_true, longer_
 from support import random_puzzles
 
 from jugplan import Goal, InputError, Puzzle, solve
-from jugplan.bounds.invariants import violated_invariant
+from jugplan.arithmetic.invariants import violated_invariant
 from jugplan.certificates import checker
 from jugplan.certificates.writer import find_certificate, make_evidence, numbered
 from jugplan.formats.results import json_line

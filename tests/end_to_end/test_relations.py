@@ -10,11 +10,11 @@ import in_process
 import pytest
 
 from jugplan import Goal, Puzzle, solve
-from jugplan.bounds.counting import counting_bound
-from jugplan.bounds.invariants import solvability, violated_invariant
-from jugplan.bounds.regression.search import Regression
-from jugplan.bounds.scaling import scaled
-from jugplan.bounds.token_flow.relaxation import TokenFlowRelaxation, TooManyFlows
+from jugplan.arithmetic.invariants import solvability, violated_invariant
+from jugplan.arithmetic.scaling import scaled
+from jugplan.arithmetic.token_flow.relaxation import TokenFlowRelaxation, TooManyFlows
+from jugplan.engines.counting.bound import counting_bound
+from jugplan.engines.regression.search import Regression
 from jugplan.model import Levels
 from jugplan.model.events import LowerBound, PlanFound, Unsolvable
 from jugplan.reference.replay import replay, verified_cost

@@ -5,7 +5,7 @@ from support import run
 
 import jugplan
 from jugplan import Disagreement, Fault, Goal, Puzzle
-from jugplan.bounds.evidence import NoExtremeJug
+from jugplan.arithmetic.evidence import NoExtremeJug
 
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 
@@ -38,7 +38,7 @@ class Planted(CpSat):
 
 def test_an_inflated_bound_is_caught_by_the_search(tmp_path):
     body = """
-from jugplan.bounds import counting
+from jugplan.engines.counting import bound as counting
 
 counting.counting_bound = lambda *_: counting.CountingBound(14)
 Planted = CpSat

@@ -10,8 +10,8 @@ from jugplan import Disagreement, Goal, LimitReached, Options, Puzzle
 from jugplan.model import Evidence
 from jugplan.model.events import LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
 from jugplan.model.evidence import FAMILIES
+from jugplan.portfolio.scheduling import Waited, should_stop
 from jugplan.portfolio.state import SolveState
-from jugplan.portfolio.stopping import Waited, should_stop
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import meets_goal, successors
 from jugplan.reference.search import best_plan

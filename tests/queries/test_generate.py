@@ -7,8 +7,8 @@ from support import GOAL_KINDS, json_lines, optimum, run
 
 import jugplan
 from jugplan import Disagreement, InputError
-from jugplan.bounds.lattice.one_jug import OneJugBound
 from jugplan.cli import main
+from jugplan.engines.counting.one_jug import OneJugBound
 from jugplan.model.errors import LimitReached
 from jugplan.queries.generate import generate
 from jugplan.queries.sampling import Request

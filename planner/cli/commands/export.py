@@ -26,9 +26,12 @@ _FOREIGN_SUFFIXES = (
 @puzzle_flags
 @click.option("--format", type=click.Choice(get_args(Format)), help="[default: from FILE's suffix, otherwise dimacs]")
 @click.option("--horizon", type=int, metavar="K", help="The most moves that a plan may have. Optional for pddl.")
+@click.option("--counts", is_flag=True, help="Add the operator counts to a CP-SAT model, as solve does.")
 @click.option("-o", "--output", metavar="FILE", default="-", help="Where to write.  [default: standard output]")
 @solver_flags("encoding", "move_encoding", "constraints", "prune", "at_most_one", "time_limit", "memory_limit")
-def command(source: PuzzleSource, format: Format | None, horizon: int | None, output: str, options: Options) -> int:
+def command(
+    source: PuzzleSource, format: Format | None, horizon: int | None, counts: bool, output: str, options: Options
+) -> int:
     """Write a puzzle for another solver or planner.
 
     A formula (dimacs, cpsat, smtlib) is satisfiable exactly when a plan of at most K moves exists, and text shows
@@ -41,7 +44,7 @@ def command(source: PuzzleSource, format: Format | None, horizon: int | None, ou
         check_output_path("--output", output, source, options)
     target = sys.stdout if output == "-" else output
     try:
-        files = export(puzzle, format, target, horizon=horizon, options=options, inputs=[source.file])
+        files = export(puzzle, format, target, horizon=horizon, counts=counts, options=options, inputs=[source.file])
     except LimitReached as limit:
         click.echo(f"jugplan: nothing was written: {limit}", err=True)
         return exits.LIMIT

@@ -7,11 +7,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from jugplan.backends import CPSAT
 from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.configuration import BFS, Configuration
 from jugplan.model import Options, Task
 from jugplan.model.events import Event
-from jugplan.model.evidence import Family
 from jugplan.solving import registry
 
 
@@ -31,14 +31,12 @@ def describe(options: Options) -> Iterator[Ready]:
     yield _loaded(options)[0]
 
 
-def run_alone(family: Family, task: Task, options: Options) -> Iterator[Ready | Event]:
-    """The engines of one family, one after another."""
+def run_alone(engine: str, task: Task, options: Options) -> Iterator[Ready | Event]:
+    """One engine, with no help from any other."""
     ready, options = _loaded(options)
     yield ready
-    budget = options.budget()
-    for engine in ENGINES:
-        if engine.family == family and engine.supports(task, options) and (run := engine.run or engine.quick_run):
-            yield from run(task, options, budget)
+    if run := ENGINES[engine].run:
+        yield from run(task, options, options.budget())
 
 
 def _loaded(given: Options) -> tuple[Ready, Options]:
@@ -49,13 +47,15 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
 
         source = _digest(str(module.__file__) for module in (rules, search, vectorised))
         return Ready(Configuration(encoding=BFS, source=source, **limits), _versions("numpy")), given
-    import jugplan.bounds.counting  # noqa: F401  # Loading numpy is no part of the run either.
+    import jugplan.solving.costs  # noqa: F401  # Loading the planner is no part of the run either.
 
     options = registry.loaded(given)
     plugins: list[Any] = registry.specs(options)
     encoding, move_encoding, strategy, *constraints = plugins
     backend = encoding.backend
     backend.load()
+    if options.bounds:
+        CPSAT.load()
     source, *other_sources = map(registry.digest, plugins)
     if options.sat_solver_is_program:
         other_sources.append(_digest([options.sat_solver]))

@@ -19,7 +19,6 @@ from jugplan.lab.bench.suites import Case, digest
 from jugplan.lab.bench.trial_jobs import Ready, run_alone
 from jugplan.model import Amount, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
 from jugplan.model.events import Stopped
-from jugplan.model.evidence import Family
 from jugplan.model.options import Spec
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner, stream
@@ -84,28 +83,28 @@ def reference_cost(case: Case, memory_limit: int) -> Amount | None:
     """The optimum, if a short search finds it. This only judges runs, and is over before any begins."""
     state, budget = SolveState(case.puzzle.task, Options()), Budget(REFERENCE_SECONDS, memory_limit)
     with contextlib.suppress(LimitReached):
-        for event in stream(Job("search", partial(run_alone, "reference", state.task, state.options)), budget):
+        for event in stream(Job("search", partial(run_alone, "search", state.task, state.options)), budget):
             if not isinstance(event, Ready):
-                state.record("reference", event)
+                state.record("search", event)
     return state.result().cost
 
 
 def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunStatus, Result, float]:
     """The status, the result, and the seconds of loading, which are not the encoding's work and do not count."""
-    family: Family = "solver" if options.encoding else "reference"
+    engine = "solver" if options.encoding else "search"
     state, loading = SolveState(trial.case.puzzle.task, options), Budget(LOADING_SECONDS, options.memory_limit)
-    call = partial(run_alone, family, state.task, options)
+    call = partial(run_alone, engine, state.task, options)
     status: RunStatus = "refused"
     budget, startup, seconds, failure = loading, None, 0.0, None
     with ProcessRunner(fresh=True) as runner:
-        runner.start(Job("solver" if options.encoding else "search", call, plugin_files(options)), loading)
+        runner.start(Job(engine, call, plugin_files(options)), loading)
         events = runner.events(loading)
-        while not (state.has_answer(family) or stop.is_set()):
+        while not (state.has_answer(engine) or stop.is_set()):
             try:
                 _, event = next(events)
                 seconds = budget.elapsed  # Read here, because the replay of a plan is not the run's work.
                 if event and not isinstance(event, Ready):
-                    state.record(family, event)
+                    state.record(engine, event)
             except (InputError, Fault) as error:
                 status, failure, seconds = _failure(error), str(error), budget.elapsed
                 break

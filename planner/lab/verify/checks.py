@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from jugplan.bounds.evidence import NeverNegative
 from jugplan.lab.verify.cases import amounts_to_try, random_walk, reachable_states, states_to_try
 from jugplan.model import Fault, Move, Options, Plan, State, Task
-from jugplan.model.events import LowerBound, PlanFound
+from jugplan.model.events import PlanFound
 from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.reference.search import best_plan
@@ -119,7 +118,7 @@ class Checker:
         best = best_plan(task)
         max_moves = _MAX_HORIZON if best is None else len(best) + _SPARE_MOVES
         options = replace(self.options, max_moves=max_moves, prune=SAFE_WITH_ANY_RULE)
-        events = shortest_plan(task, self.encoding, options, LowerBound(0, NeverNegative()))
+        events = shortest_plan(task, self.encoding, options)
         plans = [event.plan for event in events if isinstance(event, PlanFound)]
         for plan in plans:
             try:

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from string import Template
 from typing import Any
 
-from jugplan.bounds.scaling import common_divisor
+from jugplan.arithmetic.scaling import common_divisor
 from jugplan.formats.results import json_line
 from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total
 from jugplan.model.task import CHARGED_KINDS

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jugplan.bounds.lattice.enumeration import Lattice, Vectors
+from jugplan.engines.counting.enumeration import Lattice, Vectors
 from jugplan.model import Task
 
 MAX_PARTLY_FULL = 16

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from jugplan.bounds.lattice.coefficients import OperatorCounts, worth
-from jugplan.bounds.lattice.enumeration import Vectors
+from jugplan.engines.counting.coefficients import OperatorCounts, worth
+from jugplan.engines.counting.enumeration import Vectors
 from jugplan.model import Task
 
 _MAX_ENTRIES = 12_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq_mat
 from numpy.typing import NDArray
 
-from jugplan.bounds.lattice.reduction import reduced_basis
+from jugplan.arithmetic.basis import reduced_basis
 
 Vectors = NDArray[np.int64]
 """One integer vector a row."""

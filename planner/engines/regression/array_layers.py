@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jugplan.bounds.regression.layers import FAR, Keys, Layers, Working
-from jugplan.bounds.regression.patterns import FREE, Partition
+from jugplan.engines.regression.layers import FAR, Keys, Layers, Working
+from jugplan.engines.regression.patterns import FREE, Partition
 from jugplan.model import State
 
 Integers = NDArray[np.int64]
@@ -126,7 +126,7 @@ class ArrayLayers(Layers):
     def _neighbours(self, partition: Partition, keys: Integers) -> Integers:
         """What `PatternSpace.neighbours` gives for each of the keys."""
         if len(keys) < _FEW_PATTERNS and partition not in self._tables:
-            few = [found for key in keys.tolist() for found, _, _ in self.space.neighbours(key, self.direction)]
+            few = [found for key in keys.tolist() for found in self.space.neighbours(key, self.direction)]
             _check_fits(self.space.size)
             return np.array(few, dtype=np.int64)
         source, low, high, floor, ceiling, constant, *weights = self._table(partition)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jugplan.bounds.integer_programs import Undecided, solve_exactly
-from jugplan.bounds.lattice.coefficients import CoefficientSpace, OperatorCounts
-from jugplan.bounds.lattice.enumeration import Vectors
+from jugplan.engines.counting.coefficients import CoefficientSpace, OperatorCounts
+from jugplan.engines.counting.enumeration import Vectors
+from jugplan.engines.counting.integer_programs import Undecided, solve_exactly
 
 
 def cheapest_by_ilp(

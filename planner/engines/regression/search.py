@@ -1,38 +1,40 @@
 """The regression search as a whole, run in slices of work."""
 
-import math
 from collections.abc import Generator
 from typing import Any
 
-from jugplan.bounds.regression.evidence import PatternsApart, PatternsClosed, StatesSearched
-from jugplan.bounds.regression.meeting import TwoWaySearch
-from jugplan.bounds.regression.paths import AbstractPaths, StateSearch, abstract_paths
+from jugplan.engines.regression.a_star import StateSearch
+from jugplan.engines.regression.evidence import PatternsApart, PatternsClosed, StatesSearched
+from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Task
 from jugplan.model.events import LowerBound, PlanFound, Unsolvable
 
-Finding = AbstractPaths | PlanFound | Unsolvable
+Finding = PlanFound | Unsolvable
 
 _TABLE_BYTES_PER_MICROSECOND = 60
 
 
 class Regression:
-    """Raises a lower bound on the moves until the two searches meet, and then offers the abstract paths.
+    """Raises a lower bound on the moves until the two searches meet, and then searches the states themselves.
 
-    If it is run on after that, it searches the states themselves, and so ends with a shortest plan or a proof that
-    there is none. It gives up when it would need more than `megabytes`. The clock never affects what it does.
+    So it ends with a shortest plan or a proof that there is none. It gives up when it would need more than
+    `megabytes`. The clock never affects what it does.
     """
 
-    def __init__(self, task: Task, megabytes: float, longest_path: float = math.inf) -> None:
+    def __init__(self, task: Task, megabytes: float) -> None:
         self.bound: LowerBound | None = None
         """The best so far."""
         self.finished = False
         self._allowance = megabytes * 2**20
-        self._longest_path = longest_path
         self._search = TwoWaySearch(task)
         self._states: StateSearch | None = None
         self._apart = 0, 0, 0, 0
         """The bound from patterns alone, with the numbers for its evidence. Most are never reported."""
         self._steps = self._run()
+
+    @property
+    def patterns(self) -> int:
+        return self._search.patterns
 
     def advance(self, work: float) -> Finding | None:
         """Go on until something is found, or for about `work` microseconds as a count of operations estimates them."""
@@ -44,7 +46,7 @@ class Regression:
                     work -= done + (space.bytes - tables) / _TABLE_BYTES_PER_MICROSECOND
                     self.finished = self._search.bytes + (self._states.bytes if self._states else 0) > self._allowance
                 else:
-                    finding, self.finished = done, not isinstance(done, tuple)
+                    finding, self.finished = done, True
         except OverflowError:
             self.finished = True
         self._update_bound()
@@ -68,8 +70,6 @@ class Regression:
             yield from search.grow()
         length = self._apart[0]
         yield from search.measure(length)
-        if length <= self._longest_path:
-            yield (yield from abstract_paths(search, length))
         yield (yield from self._close_gap(length))
 
     def _close_gap(self, length: int) -> Generator[int, None, Finding]:

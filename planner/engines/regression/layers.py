@@ -4,7 +4,7 @@ from collections.abc import Generator, Sequence
 from operator import mul
 from typing import Any, TypeVar
 
-from jugplan.bounds.regression.patterns import Direction, Partition, PatternSpace
+from jugplan.engines.regression.patterns import Direction, Partition, PatternSpace
 from jugplan.model import State
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class Layers:
             keys = self.frontier[at : at + _PATTERNS_AT_ONCE]
             for key in keys:
                 tables = self.space.bytes
-                found.update([neighbour for neighbour, _, _ in self.space.neighbours(key, self.direction)])
+                found.update(self.space.neighbours(key, self.direction))
                 if self.space.bytes > tables:  # Making steps is work too, which the caller counts.
                     yield 0
             self._pending = len(found)

@@ -1,77 +1,14 @@
-"""From distances to plans: abstract paths for the step model to follow, and an A* search over states."""
+"""From distances to a plan: an A* search over states, with the patterns' distances as its estimate."""
 
 import heapq
-from collections import Counter
 from collections.abc import Iterator
-from operator import mul
 from typing import NamedTuple
 
-from jugplan.bounds.regression.layers import FAR, Working
-from jugplan.bounds.regression.meeting import TwoWaySearch
-from jugplan.bounds.regression.patterns import Direction
+from jugplan.engines.regression.layers import FAR, Working
+from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Move, Plan, State, Task
 
 _STATES_AT_ONCE = 400
-_PATTERNS_ON_PATHS = 6000
-_NARROWEST = 6
-
-
-class PathStep(NamedTuple):
-    """One of `moves` is made and leaves `jug` at `level`, empty or full. That leads from one pattern to another."""
-
-    before: int
-    after: int
-    jug: int
-    level: int
-    moves: tuple[Move, ...]
-
-
-AbstractPaths = tuple[list[PathStep], ...]
-"""For each move, the steps that it may take. A chain of steps leads to the goal, if real moves can follow it."""
-
-
-def abstract_paths(search: TwoWaySearch, length: int) -> Working[AbstractPaths]:
-    """The shortest abstract paths, once the search has measured that `length`. If there are many, only some."""
-    space, sides = search.space, search.goal_side()
-    direction = Direction(False, max(len(partition.blocks) for partition in search.backward.partitions))
-    width = max(_PATTERNS_ON_PATHS // (length + 1), _NARROWEST)
-
-    def best_within(ways: Counter[int], distance: int) -> Counter[int]:
-        """Prefer the patterns that most paths lead to, since one of those paths is likely to have a plan."""
-        side = sides[0] if distance >= search.backward.depth else sides[-1]
-        near = Counter({int(key): ways[key] for key in side.within(sorted(ways), distance)})
-        return Counter(dict(near.most_common(width)))
-
-    starts = (each.offset + sum(map(mul, weights, space.task.start)) for each, weights in sides[0].partitions.items())
-    patterns, layers = best_within(Counter(starts), length), []
-    for remaining in reversed(range(length)):
-        steps, ways = [], Counter[int]()
-        for before, count in patterns.items():
-            for after, ending, step in space.neighbours(before, direction):
-                steps.append(PathStep(before, after, ending.jug, ending.level, step.moves))
-                ways[after] += count
-        patterns = best_within(ways, remaining)
-        layers.append([step for step in steps if step.after in patterns])
-        yield 50 + 3 * len(steps)
-    return tuple(layers)
-
-
-def path_of(task: Task, plan: Plan) -> AbstractPaths:
-    """An abstract path that the plan follows. It works back from the last state, where each jug is a block."""
-    states = [task.start]
-    for move in plan:
-        states.append(dict(_successors(task, states[-1]))[move])
-    blocks: dict[int | None, int | None] = {None: None} | {jug: jug for jug in task.jugs}
-    path = []
-    for move, state in zip(reversed(plan), reversed(states), strict=False):
-        # `side` is 0 if the move leaves its source empty, and 1 if it leaves its target full.
-        side = 0 if move.source is not None and not state[move.source] else 1
-        jug, block = move[side], blocks[move[1 - side]]
-        assert jug is not None
-        alike = tuple(other for other in task.moves if other[side] == jug and blocks[other[1 - side]] == block)
-        path.append([PathStep(0, 0, jug, state[jug], alike)])
-        blocks[jug] = block
-    return tuple(reversed(path))
 
 
 class _Arrival(NamedTuple):

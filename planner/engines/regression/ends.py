@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from jugplan.bounds.placings import placings
-from jugplan.bounds.regression.patterns import BACKWARD, FREE, Jugs, PatternSpace
+from jugplan.engines.regression.patterns import BACKWARD, FREE, Jugs, PatternSpace
+from jugplan.engines.regression.placings import placings
 from jugplan.model import Total
 
 

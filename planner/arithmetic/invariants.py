@@ -1,23 +1,24 @@
-"""Short arguments that hold under any rules, for no plan or for a least amount of water; and one that a plan exists."""
+"""Invariants: facts that every move keeps true. A goal that contradicts one has no plan."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from itertools import count
 
-from jugplan.bounds.evidence import DoesNotFit, MultiplesAreReachable, NoExtremeJug, NotAMultiple, WaterIsConserved
-from jugplan.bounds.reservoir import classic_cases, find_reservoir
-from jugplan.bounds.scaling import common_divisor, goal_amounts
+from jugplan.arithmetic.evidence import (
+    DoesNotFit,
+    GoalIsForbidden,
+    MultiplesAreReachable,
+    NoCombination,
+    NoExtremeJug,
+    NotAMultiple,
+    WaterIsConserved,
+)
+from jugplan.arithmetic.reservoir import classic_cases, find_reservoir
+from jugplan.arithmetic.scaling import common_divisor, goal_amounts
 from jugplan.model import Amounts, Levels, Target, Task, Total
 from jugplan.model.evidence import Evidence
 
-
-@dataclass(frozen=True, kw_only=True)
-class GoalIsForbidden(Evidence):
-    by: str = "counting"
-
-    def explain(self, task: Task) -> str:
-        return "every state that meets the goal is forbidden"
+_MAX_REMAINDERS = 2**14
 
 
 def violated_invariant(task: Task) -> Evidence | None:
@@ -59,12 +60,28 @@ def _capacity(task: Task) -> DoesNotFit | None:
     return None
 
 
-def _divisor(task: Task) -> NotAMultiple | None:
-    divisor = common_divisor(task)
+def _divisor(task: Task) -> NotAMultiple | NoCombination | None:
+    divisor, (modulus, remainders) = common_divisor(task), possible_remainders(task)
     for amount in goal_amounts(task.goal):
         if amount % divisor:
             return NotAMultiple(amount=task.amount(amount), divisor=task.amount(divisor))
+        if amount % modulus not in remainders:
+            return NoCombination(amount=task.amount(amount))
     return None
+
+
+def possible_remainders(task: Task) -> tuple[int, set[int]]:
+    """A modulus, and the remainders that any level or total can have.
+
+    Each is a sum of multiples of the capacities, plus each start level at most once (docs/bounds.md). So modulo the
+    capacities' gcd, it is the sum of some of the start levels.
+    """
+    modulus, remainders = math.gcd(*task.capacities) or 1, {0}
+    for level in task.start:
+        remainders |= {(remainder + level) % modulus for remainder in remainders}
+        if len(remainders) > _MAX_REMAINDERS:
+            return common_divisor(task), {0}
+    return modulus, remainders
 
 
 def _conservation(task: Task) -> WaterIsConserved | None:

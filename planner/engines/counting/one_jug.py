@@ -8,10 +8,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jugplan.bounds.lattice.coefficients import MAX_PARTLY_FULL, CoefficientSpace, OperatorCounts, partly_full
-from jugplan.bounds.lattice.enumeration import Vectors
-from jugplan.bounds.lattice.ilp import cheapest_by_ilp
-from jugplan.bounds.lattice.meet_in_the_middle import meet_in_the_middle
+from jugplan.engines.counting.coefficients import MAX_PARTLY_FULL, CoefficientSpace, OperatorCounts, partly_full
+from jugplan.engines.counting.enumeration import Vectors
+from jugplan.engines.counting.ilp import cheapest_by_ilp
+from jugplan.engines.counting.meet_in_the_middle import meet_in_the_middle
 from jugplan.model import Task
 
 _MANY_JUGS = 17

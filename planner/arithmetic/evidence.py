@@ -6,7 +6,7 @@ leaves alone: jug numbers, coefficients, move counts, and amounts that are alrea
 
 from dataclasses import dataclass
 
-from jugplan.bounds.scaling import goal_amounts
+from jugplan.arithmetic.scaling import goal_amounts
 from jugplan.model import Amount, Levels, Target, Task, Total
 from jugplan.model.amounts import written
 from jugplan.model.evidence import Evidence
@@ -71,16 +71,19 @@ class NoExtremeJug(_ByCounting):
 
 
 @dataclass(frozen=True, kw_only=True)
-class NoCombination(_ByCounting):
-    """No coefficients give `amount`; or, if that is None, none give all the goal's amounts."""
+class GoalIsForbidden(_ByCounting):
+    def explain(self, task: Task) -> str:
+        return "every state that meets the goal is forbidden"
 
-    amount: Amount | None = None
+
+@dataclass(frozen=True, kw_only=True)
+class NoCombination(_ByCounting):
+    amount: Amount
 
     def explain(self, task: Task) -> str:
-        wanted = "the levels that the goal needs" if self.amount is None else written(self.amount)
         return (
             "a level is always made of whole multiples of the capacities, plus each start level at most once,"
-            f" and no such sum gives {wanted}"
+            f" and no such sum gives {written(self.amount)}"
         )
 
 
@@ -119,7 +122,7 @@ class StartMissesGoal(_ByCounting):
 
 @dataclass(frozen=True, kw_only=True)
 class CheapestCombination(_ByCounting):
-    """The exact optimum of the one-jug bound. `coefficients` are as in bounds/lattice/coefficients.py."""
+    """The exact optimum of the one-jug bound. `coefficients` are as in engines/counting/coefficients.py."""
 
     jug: int
     coefficients: tuple[int, ...]
@@ -156,20 +159,19 @@ class CheapestCombination(_ByCounting):
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperCombination(_ByCounting):
-    """Fewer moves cannot put `amount` in one jug. If that is None, no token flow of fewer moves meets the goal."""
+    """Fewer moves cannot make `amount`, in one jug or as the total."""
 
     moves: int
-    amount: Amount | None = None
+    amount: Amount
 
     def explain(self, task: Task) -> str:
-        goal = f"a total of {task.written(task.goal.amount)}" if isinstance(task.goal, Total) else "the goal's levels"
-        wanted, method = (goal, " (the token-flow bound)") if self.amount is None else (written(self.amount), "")
-        return f"every way to combine {_terms(task)} into {wanted} takes at least {counted(self.moves, 'move')}{method}"
+        wanted = f"{'a total of ' if isinstance(task.goal, Total) else ''}{written(self.amount)}"
+        return f"every way to combine {_terms(task)} into {wanted} takes at least {counted(self.moves, 'move')}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperSplit(_ByCounting):
-    """For a total: no token flow of fewer than `moves` moves can be split among the jugs so that it fits."""
+    """For a total: no combination of fewer than `moves` moves can be split among the jugs so that it fits."""
 
     moves: int
 

@@ -15,7 +15,7 @@ from itertools import combinations
 from operator import mul
 from typing import Any, NamedTuple
 
-from jugplan.model import Move, Task
+from jugplan.model import Task
 
 Jugs = int
 """A set of jugs, with one bit for each."""
@@ -78,7 +78,6 @@ class Step(NamedTuple):
 
     constant: int
     weights: tuple[int, ...]
-    moves: tuple[Move, ...]
 
 
 @dataclass(slots=True)
@@ -120,15 +119,15 @@ class PatternSpace:
         self.members = members = cache(lambda jugs: [jug for jug in task.jugs if jugs >> jug & 1])
         self.room = cache(lambda jugs: sum(task.capacities[jug] for jug in members(jugs)))
         self._endings: dict[tuple[Partition, Direction], list[Ending]] = {}
-        # For each jug and level, the moves that can leave it there, each with its partner. None is the outside.
-        self._moves: dict[tuple[int, int], list[tuple[Move, int | None]]] = {}
+        # For each jug and level, the partners of the moves that can leave it there. None is the outside.
+        self._partners: dict[tuple[int, int], list[int | None]] = {}
         for move in task.moves:
             if all(task.capacities[jug] for jug in move.jugs):
                 source, target = move
                 if source is not None:
-                    self._moves.setdefault((source, 0), []).append((move, target))
+                    self._partners.setdefault((source, 0), []).append(target)
                 if target is not None:
-                    self._moves.setdefault((target, task.capacities[target]), []).append((move, source))
+                    self._partners.setdefault((target, task.capacities[target]), []).append(source)
 
     def partition(self, blocks: Iterable[Jugs]) -> Partition:
         ordered = tuple(sorted(filter(None, blocks)))
@@ -150,7 +149,7 @@ class PatternSpace:
         """
         return self._fills == direction.backward
 
-    def neighbours(self, key: int, direction: Direction) -> Iterator[tuple[int, Ending, Step]]:
+    def neighbours(self, key: int, direction: Direction) -> Iterator[int]:
         partition = self.partition_of(key)
         totals = partition.totals(key)
         for ending in self.endings(partition, direction):
@@ -158,28 +157,25 @@ class PatternSpace:
                 limit = totals[FREE]
                 limit = ending.floor if limit < ending.floor else ending.ceiling if limit > ending.ceiling else limit
                 for step in ending.steps or self.steps(partition, direction, ending):
-                    yield step.constant + sum(map(mul, step.weights, totals)) + limit, ending, step
+                    yield step.constant + sum(map(mul, step.weights, totals)) + limit
 
     def endings(self, partition: Partition, direction: Direction) -> list[Ending]:
         if (partition, direction) not in self._endings:
-            self._endings[partition, direction] = [self._ending(partition, direction, *end) for end in self._moves]
-            self.bytes += 170 * len(self._moves)
+            self._endings[partition, direction] = [self._ending(partition, direction, *end) for end in self._partners]
+            self.bytes += 170 * len(self._partners)
         return self._endings[partition, direction]
 
     def steps(self, partition: Partition, direction: Direction, ending: Ending) -> list[Step]:
         if ending.steps is None:
             # Before the move, the jug is in its partner's group, since only the sum of the two is known.
-            partners: dict[int, tuple[Move, ...]] = {}
-            for move, partner in self._moves[ending.jug, ending.level]:
-                place = FREE if partner is None else partition.places[partner]
-                partners[place] = (*partners.get(place, ()), move)
-            within_group = partners.pop(ending.source, ())
+            partners = self._partners[ending.jug, ending.level]
+            places = [*dict.fromkeys(FREE if partner is None else partition.places[partner] for partner in partners)]
             if not direction.backward:
                 # Forwards, the jug leaves its partner's group for any other. The last place is a new block.
                 new_block = len(partition.blocks) < direction.most_blocks
-                places = range(0 if self.sealed_water is None else 1, len(partition.groups) + new_block)
-                partners = {place: within_group for place in places if within_group and place != ending.source}
-            ending.steps = [self._step(partition, ending, target, moves) for target, moves in partners.items()]
+                others = range(0 if self.sealed_water is None else 1, len(partition.groups) + new_block)
+                places = [*others] if ending.source in places else []
+            ending.steps = [self._step(partition, ending, place) for place in places if place != ending.source]
             self.bytes += len(ending.steps) * (300 + 16 * len(partition.groups) + self.size.bit_length() // 8)
         return ending.steps
 
@@ -205,14 +201,14 @@ class PatternSpace:
                 low, floor = floor, low
         return Ending(jug, level, source, low, high, floor, ceiling)
 
-    def _step(self, partition: Partition, ending: Ending, target: int, moves: tuple[Move, ...]) -> Step:
+    def _step(self, partition: Partition, ending: Ending, target: int) -> Step:
         groups = [*partition.groups, 0]
         groups[ending.source] -= 1 << ending.jug
         groups[target] += 1 << ending.jug
         result = self.partition(groups[1:])
         weights = self._weights(result, groups)
         constant = result.offset + ending.level * (weights[target] - weights[ending.source])
-        return Step(constant, (0, *weights[1:-1]), moves)
+        return Step(constant, (0, *weights[1:-1]))
 
     @staticmethod
     def _weights(partition: Partition, groups: Sequence[Jugs]) -> list[int]:

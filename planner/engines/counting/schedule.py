@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from jugplan.bounds.lattice.coefficients import OperatorCounts, worth
-from jugplan.bounds.reservoir import rerouted, through
+from jugplan.arithmetic.reservoir import rerouted
+from jugplan.engines.counting.coefficients import OperatorCounts, worth
 from jugplan.model import Move, Plan, State, Task
 
 
@@ -24,10 +24,6 @@ class Schedule:
     """How often each source is filled and each sink emptied after the opening."""
     reservoir: int | None = None
     """A jug that takes the place of the tap and the drain whenever it can."""
-
-    def ways(self, move: Move) -> list[Move]:
-        """The moves that may stand for one of the schedule's, the preferred one first."""
-        return [move] if self.reservoir is None or move.kind == "pour" else [through(self.reservoir, move), move]
 
     @property
     def moves(self) -> list[Move]:

@@ -1,13 +1,12 @@
-"""The counting bound of a whole task: the best of the one-jug, token-flow and split bounds.
+"""The counting bound of a whole task: the best bound for one of its amounts, or for its total.
 
 It holds under any rules. Callers learn from `CountingBound.attained` whether it is also the optimum.
 """
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from jugplan.bounds.evidence import (
+from jugplan.arithmetic.evidence import (
     CheapestCombination,
     NeverNegative,
     NoCheaperCombination,
@@ -16,15 +15,14 @@ from jugplan.bounds.evidence import (
     ScheduleIsLegal,
     StartMissesGoal,
 )
-from jugplan.bounds.invariants import met_at_start, violated_invariant
-from jugplan.bounds.lattice.coefficients import OperatorCounts
-from jugplan.bounds.lattice.one_jug import one_jug_bound
-from jugplan.bounds.lattice.schedule import Schedule, schedule_of
-from jugplan.bounds.reservoir import OnlyAReservoir, classic_cases, find_reservoir
-from jugplan.bounds.scaling import one_jug_goals
-from jugplan.bounds.token_flow.relaxation import TokenFlowRelaxation, TooManyFlows
-from jugplan.bounds.token_flow.totals import split_total, worth_splitting
-from jugplan.model import Task
+from jugplan.arithmetic.invariants import met_at_start, violated_invariant
+from jugplan.arithmetic.reservoir import OnlyAReservoir, classic_cases, find_reservoir
+from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.engines.counting.coefficients import OperatorCounts
+from jugplan.engines.counting.one_jug import one_jug_bound
+from jugplan.engines.counting.schedule import Schedule, schedule_of
+from jugplan.engines.counting.totals import fewest_for_total, split_total, worth_splitting
+from jugplan.model import Task, Total
 from jugplan.model.evidence import Evidence
 
 
@@ -35,7 +33,7 @@ class CountingBound:
     evidence: Evidence = field(default_factory=NeverNegative)
     """Why `moves` is right."""
     phases: tuple[Schedule, ...] = ()
-    """Schedules of `moves` moves in all, to be followed one after another. They can guide a step model."""
+    """Schedules of `moves` moves in all, to be followed one after another."""
     attained: Evidence | None = None
     """Set if `plan_of(task, phases)` is proved to be a legal plan, so that the task is solvable."""
 
@@ -82,11 +80,15 @@ def _direct_bound(task: Task, enough: int, deadline: float) -> CountingBound:
             lower = bound.moves
             cut_short = NoCheaperCombination(amount=task.amount(goal.amount), moves=lower)
             evidence = _cheapest(bound.counts) if bound.counts else cut_short
-    moves = _flow_bound(task, lower, enough, deadline)
-    if moves is None:
-        return CountingBound(None, NoCombination())
-    if moves > lower:
-        evidence = NoCheaperCombination(moves=moves)
+    return _total_bound(task, enough, deadline) if isinstance(task.goal, Total) else CountingBound(lower, evidence)
+
+
+def _total_bound(task: Task, enough: int, deadline: float) -> CountingBound:
+    assert isinstance(task.goal, Total)
+    amount = task.amount(task.goal.amount)
+    if (moves := fewest_for_total(task, enough, deadline)) is None:
+        return CountingBound(None, NoCombination(amount=amount))
+    evidence: Evidence = NoCheaperCombination(amount=amount, moves=moves) if moves > 1 else StartMissesGoal()
     if moves > enough or not worth_splitting(task, moves):
         return CountingBound(moves, evidence)
     raised, phases = split_total(task, moves, deadline)
@@ -109,19 +111,3 @@ def _cheapest(counts: OperatorCounts, breakdown: tuple[int, int, int] | None = N
     return CheapestCombination(
         jug=counts.jug, coefficients=counts.coefficients, moves=counts.moves, breakdown=breakdown
     )
-
-
-def _flow_bound(task: Task, lower: int, enough: int, deadline: float) -> int | None:
-    """The fewest moves that any flow needs, or a lower number if there are too many to list."""
-    with suppress(TooManyFlows):
-        relaxation = TokenFlowRelaxation(task)
-        if not relaxation.layouts:
-            return None
-        # The number of flows grows as about this power of the moves.
-        dimensions = len(task.jugs) * len(relaxation.layouts[0])
-        while lower <= enough:
-            moves = lower + lower // dimensions + 1
-            if lists := relaxation.flows(moves, deadline):
-                return max(lower, min(int(flows.moves.min()) for flows in lists))
-            lower = moves + 1
-    return lower

@@ -1,6 +1,6 @@
-"""A stronger bound for totals: split a flow's tokens among the jugs, so that each jug's part fits in it.
+"""Counting for totals: combine the capacities into the total, and split that among the jugs so that each part fits.
 
-If no flow within some number of moves can be split, no plan is that short. That holds under any rules.
+If no combination within some number of moves can be split, no plan is that short. That holds under any rules.
 Under classic rules the bound is attained if the parts can be made one after another, with no jug needed
 again once it holds its part.
 """
@@ -10,14 +10,18 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from jugplan.bounds.integer_programs import Undecided, solve_exactly
-from jugplan.bounds.lattice.coefficients import worth
-from jugplan.bounds.lattice.one_jug import one_jug_bound
-from jugplan.bounds.lattice.schedule import Schedule, schedule_of
-from jugplan.bounds.token_flow.relaxation import TokenFlowRelaxation, TooManyFlows
+import numpy as np
+
+from jugplan.engines.counting.coefficients import MAX_PARTLY_FULL, CoefficientSpace, partly_full, worth
+from jugplan.engines.counting.enumeration import Vectors
+from jugplan.engines.counting.integer_programs import Undecided, solve_exactly
+from jugplan.engines.counting.one_jug import one_jug_bound
+from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.model import Move, Task, Total
 
-_MAX_FLOWS = 30
+_MAX_LISTED = 600_000  # Listing more combinations than this takes seconds.
+_COST_OF_BLOCK = 125  # A block of the lattice search, even an empty one, counts as this many.
+_MAX_SPLITS = 30  # Each combination that is tried takes an integer program.
 _SHORT_PLAN = 8  # Up to this length the step model finds a plan sooner than the integer program.
 _EFFORT = 1.0  # In CP-SAT's deterministic seconds, for each program.
 
@@ -30,27 +34,62 @@ def worth_splitting(task: Task, lower: int) -> bool:
     return isinstance(task.goal, Total) and task.is_classic and lower > _SHORT_PLAN
 
 
+def fewest_for_total(task: Task, enough: int, deadline: float) -> int | None:
+    """The fewest moves that any combination needs, or a lower number if there are too many to list.
+
+    None means that no combination gives the total.
+    """
+    lower = 1
+    with suppress(Undecided):
+        while lower <= enough:
+            moves = lower + lower // len(task.jugs) + 1
+            if (found := _combinations(task, moves, deadline)) is None:
+                return None
+            if len(found):
+                return max(lower, int(np.abs(found[0]).sum()))
+            lower = moves + 1
+    return lower
+
+
+def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
+    """The ways to make the total within so many moves, cheapest first, as coefficients less 1. Raises Undecided."""
+    assert isinstance(task.goal, Total)
+    if len(partly_full(task)) > MAX_PARTLY_FULL:
+        raise Undecided
+    space = CoefficientSpace(task)
+    if not len(origins := space.origins(task.goal.amount)):
+        return None
+    blocks, count = [origins[:0]], 0
+    for lows in space.within(origins - 2, moves):
+        blocks.append(np.clip(0, lows, lows + space.width))
+        count += len(lows) + _COST_OF_BLOCK
+        if count > _MAX_LISTED or time.monotonic() > deadline:
+            raise Undecided
+    found = np.concatenate(blocks)
+    return found[np.argsort(np.abs(found).sum(axis=1), kind="stable")]
+
+
 def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Schedule, ...]]:
     """Raise the proved bound `lower` if possible, and look for schedules that attain the result."""
-    with suppress(TooManyFlows, Undecided):
+    with suppress(Undecided):
         # The second test keeps the integer program's sums within 64 bits.
         while time.monotonic() < deadline and max(task.capacities) * (lower + 2) * len(task.jugs) ** 2 < 2**60:
-            lists = TokenFlowRelaxation(task).flows(lower, deadline)
-            flows = [tokens for each in lists for [tokens] in each.tokens.tolist()]
-            for tokens in flows[:_MAX_FLOWS]:
+            listed = _combinations(task, lower, deadline)
+            ways = [] if listed is None else listed.tolist()
+            for way in ways[:_MAX_SPLITS]:
                 with suppress(Undecided):
-                    if parts := _parts(task, tokens, lower, in_order=True):
+                    if parts := _parts(task, way, lower, in_order=True):
                         phases = _phases(task, parts, lower, deadline)
                         if sum(phase.length for phase in phases) == lower:
                             return lower, phases
-            if len(flows) > _MAX_FLOWS or any(_parts(task, tokens, lower, in_order=False) for tokens in flows):
+            if len(ways) > _MAX_SPLITS or any(_parts(task, way, lower, in_order=False) for way in ways):
                 break
             lower += 1
     return lower, ()
 
 
-def _parts(task: Task, tokens: list[int], moves: int, *, in_order: bool) -> Parts | None:
-    """Split one flow, or return None if that is impossible. Raises Undecided.
+def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts | None:
+    """Split one combination, or return None if that is impossible. Raises Undecided.
 
     Jug k ends with `loads[i, k]` times the capacity of jug i, and with the start water of i if `starts[i, k]`.
     With `in_order`, the parts must also be such that they can be made one after another.
@@ -70,7 +109,7 @@ def _parts(task: Task, tokens: list[int], moves: int, *, in_order: bool) -> Part
     for i in jugs:
         model.add(sum(loads[i, k] for k in jugs) + loads[i, outside] == 0)
         model.add_exactly_one(starts[i, k] for k in [*jugs, outside])
-        model.add(water[i, outside] == task.start[i] - worth(task, i, tokens[i] + 1))
+        model.add(water[i, outside] == task.start[i] - worth(task, i, way[i] + 1))
         model.add_linear_constraint(levels[i], 0, task.capacities[i])
 
     turns = [model.new_int_var(0, len(jugs), "") for _ in jugs]

@@ -7,7 +7,7 @@ sealed the converse holds too, so a lower bound for the other jugs is one for th
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from jugplan.bounds.scaling import one_jug_goals
+from jugplan.arithmetic.scaling import one_jug_goals
 from jugplan.model import Condition, Move, State, Target, Task, Total
 from jugplan.model.evidence import Evidence
 from jugplan.model.moves import all_moves

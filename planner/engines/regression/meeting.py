@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from jugplan.bounds.regression.ends import count_start_keys, goal_keys, start_keys
-from jugplan.bounds.regression.layers import FAR, Layers, Working
-from jugplan.bounds.regression.patterns import BACKWARD, Direction, PatternSpace
+from jugplan.engines.regression.ends import count_start_keys, goal_keys, start_keys
+from jugplan.engines.regression.layers import FAR, Layers, Working
+from jugplan.engines.regression.patterns import BACKWARD, Direction, PatternSpace
 from jugplan.model import State, Task
 
 _WIDE_LAYER = 100
@@ -101,7 +101,7 @@ class TwoWaySearch:
         enough = _WORTH_LOADING_NUMPY + _FEW_PER_PARTITION * len(self.backward.partitions)
         due = len(self.backward.frontier) >= _WIDE_LAYER and self.backward.count >= enough
         if due and not self._wide and self.space.size < 2**60:
-            from jugplan.bounds.regression.array_layers import ArrayLayers
+            from jugplan.engines.regression.array_layers import ArrayLayers
 
             self._wide = True
             self.backward = ArrayLayers(self.backward)
@@ -110,7 +110,7 @@ class TwoWaySearch:
     def _new_layers(self, direction: Direction, depth: int = -1) -> Layers:
         layers = Layers(self.space, direction, depth)
         if self._wide:
-            from jugplan.bounds.regression.array_layers import ArrayLayers
+            from jugplan.engines.regression.array_layers import ArrayLayers
 
             return ArrayLayers(layers)
         return layers

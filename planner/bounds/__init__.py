@@ -1,1 +1,0 @@
-"""What arithmetic alone can prove about a puzzle. docs/bounds.md has the arguments."""

@@ -1,1 +1,0 @@
-"""The regression bound: search backwards from the goal over patterns of levels (docs/regression.md)."""

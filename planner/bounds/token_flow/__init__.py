@@ -1,1 +1,0 @@
-"""The token-flow relaxation, which is the counting bound for goals on several jugs."""

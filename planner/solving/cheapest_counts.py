@@ -1,0 +1,94 @@
+"""Find the cheapest operator counts, and then a plan that has just those counts. Most puzzles need no more."""
+
+from collections.abc import Generator
+from dataclasses import replace
+from typing import NamedTuple
+
+from jugplan.arithmetic.evidence import NeverNegative
+from jugplan.backends import CPSAT
+from jugplan.model import Options, Plan, Task
+from jugplan.model.events import Event, LowerBound, Working
+from jugplan.solving.colours import Colours
+from jugplan.solving.counts import CountModel, Counts, coloured_amounts
+from jugplan.solving.encoding import AnyEncoding
+from jugplan.solving.evidence import refuted_by_counts
+from jugplan.solving.horizons import attempt, load_backend, measured
+from jugplan.solving.steps import Lit
+from jugplan.solving.unrolling import Unrolling
+
+_FIRST_HORIZON = 4
+"""Most puzzles need more moves than this, so smaller horizons get no call of their own."""
+_FEW_JUGS, _SHORT_PLAN = 4, 100
+"""Past either, the linear relaxation saves most of the conflicts. Below both, it takes longer than the search."""
+_GROWTH_OF_WORK = 16
+"""Each horizon allows about this many times as many counts as the last. Fewer calls overshoot the optimum by more."""
+_ORDERING_CONFLICTS = 3000
+"""Fixed counts that have a plan need about five conflicts a move. They get twice that, and this many more."""
+
+
+class Counted(NamedTuple):
+    bound: LowerBound = LowerBound(0, NeverNegative())
+    counts: Counts | None = None
+    """Counts that need just that many moves, if the solver found any."""
+
+
+def cheapest_counts(task: Task, encoding: type[AnyEncoding], options: Options) -> Generator[Event, None, Counted]:
+    """Allow more moves until the count model has a solution. CP-SAT solves it, whatever the encoding."""
+    counted, horizon = Counted(), _FIRST_HORIZON
+    yield counted.bound
+    if not options.bounds:
+        return counted
+    yield from load_backend(CPSAT)
+    options = options if encoding.backend is CPSAT else replace(options, params=())
+    dimensions = max((len(task.jugs) - 1) * len(coloured_amounts(task)), 2)
+    while not counted.counts and counted.bound.moves <= options.max_moves:
+        horizon = min(horizon, options.max_moves)
+        yield Working(horizon=horizon)
+        if not (found := (yield from _cheapest_within(task, options, horizon))):
+            break
+        counted = found
+        yield counted.bound
+        horizon = int(horizon * _GROWTH_OF_WORK ** (1 / dimensions)) + 1
+    return counted
+
+
+def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Event, None, Counted | None]:
+    from jugplan.backends.cpsat import CpSatBuilder
+
+    builder, models = CpSatBuilder(options), []
+
+    def build(horizon: int) -> list[Lit]:
+        models.append(CountModel(task, builder, horizon))
+        builder.model.minimize(models[0].moves)
+        if len(task.jugs) > _FEW_JUGS or horizon > _SHORT_PLAN:
+            builder.tune(linearization_level=1)
+        return []
+
+    answer, call = measured(builder, horizon, build)
+    counts = models[0].solution() if answer else None
+    if counts and not counts.moves:
+        return Counted(counts=counts)
+    if counts:  # That they are the cheapest refutes the horizon below them.
+        call = replace(call, horizon=counts.moves - 1, outcome="refuted")
+    yield replace(call, counts_only=True)
+    if answer is None:
+        return None
+    return Counted(LowerBound(call.horizon + 1, refuted_by_counts(task, call.horizon, counts)), counts)
+
+
+def plan_with_counts(
+    task: Task, encoding: type[AnyEncoding], options: Options, counts: Counts
+) -> Generator[Event, None, Plan | None]:
+    """Ask the step model to order the moves of these counts. Failing to do so proves nothing."""
+    # The counts may use the one of two equal jugs that `symmetry` would not, and `order` saves less than it costs.
+    unrolling = Unrolling(task, encoding, replace(options, prune=set(options.prune) - {"symmetry", "order"}))
+
+    def build(horizon: int) -> list[Lit]:
+        assumptions = unrolling.exactly(horizon)
+        Colours.fix_counts(unrolling, counts)
+        unrolling.builder.prefer([chosen for step in unrolling.steps for chosen in step.moves.values()])
+        return assumptions
+
+    conflicts = _ORDERING_CONFLICTS + 10 * counts.moves
+    found = yield from attempt(unrolling.builder, counts.moves, build, conflicts, guided=True)
+    return unrolling.plan() if found else None

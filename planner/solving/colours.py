@@ -1,0 +1,121 @@
+"""Tie the operator counts to the steps, so that a move which the counts cannot afford fails at once.
+
+Each jug has a colour at each time: that of the amount in which its water will end up (counts.py). A move leaves one
+jug empty or full. Before the move, that jug has the same colour as its partner; afterwards it may have any colour.
+No other jug's colour changes. If the jug is left full, the step is a *plus* for its new colour and a *minus* for its
+old one. If it is left empty, it is the other way round. Over a whole plan, these add up to the counts.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import product
+
+from jugplan.solving.counts import Cell, CountModel, Counts, coloured_amounts, one_colour
+from jugplan.solving.encoding import CpSatEncoding
+from jugplan.solving.steps import Lit, Step
+from jugplan.solving.unrolling import Unrolling
+
+Colouring = Sequence[Sequence[Lit]]
+"""For each jug, a literal for each colour."""
+
+
+class Colours:
+    """The colours of a step model's jugs. Every plan can be coloured, so these constraints alone rule none out."""
+
+    def __init__(self, unrolling: Unrolling, fixed: Counts | None = None) -> None:
+        """With `fixed`, a step can be only a plus and a minus that those counts need."""
+        self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
+        self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
+        self._colourings = [self._new_colouring(0)]
+        self._tallies: dict[int, defaultdict[Cell, list[Lit]]] = {1: defaultdict(list), -1: defaultdict(list)}
+        """Under 1 and -1, for each jug and colour, whether each step is a plus or a minus for it."""
+
+    @classmethod
+    def fix_counts(cls, unrolling: Unrolling, counts: Counts) -> None:
+        """Allow only the plans that have these counts and no spare move. Any back end can state this."""
+        self = cls(unrolling, counts)
+        self._extend()
+        for colouring, colours in ((self._colourings[0], counts.first), (self._colourings[-1], counts.last)):
+            for jug, colour in enumerate(colours):
+                self._builder.clause([colouring[jug][colour]])
+        for cell, net in counts.net.items():
+            if net:
+                self._builder.at_most(self._tallies[1 if net > 0 else -1][cell], abs(net))
+
+    @contextmanager
+    def with_any_counts(self, horizon: int) -> Iterator[None]:
+        """In this block, the model also says that its first `horizon` steps add up to a solution of the count model.
+
+        Every plan within the horizon satisfies that. Only CP-SAT can state it.
+        """
+        assert isinstance(self._unrolling.encoding, CpSatEncoding)
+        builder, steps = self._unrolling.encoding.builder, self._unrolling.steps[:horizon]
+        self._extend()
+        with builder.scratch() as model:
+            counts = CountModel(self._unrolling.task, builder, horizon)
+            builder.remark("\n# The steps add up to the counts")
+            spares = []
+            for jug, colour in product(self._jugs, self._colours):
+                builder.implies([self._colourings[0][jug][colour]], [counts.first[jug][colour]])
+                builder.implies([self._colourings[horizon][jug][colour]], [counts.last[jug][colour]])
+                # A plus that the counts do not need must be cancelled by a minus, and the pair costs one more move.
+                spares.append(model.new_int_var(0, horizon, f"spare moves of jug {jug}, colour {colour}"))
+                for sign, needed in ((1, counts.pluses), (-1, counts.minuses)):
+                    model.add(sum(self._tallies[sign][jug, colour][:horizon]) == needed[jug, colour] + spares[-1])
+            model.add(counts.moves + sum(spares) + sum(step.idle for step in steps) == horizon)
+            yield
+
+    def _extend(self) -> None:
+        for step in self._unrolling.steps[len(self._colourings) - 1 :]:
+            self._builder.remark(f"\n# The colours in step {step.time}")
+            before, after = self._colourings[-1], self._new_colouring(step.time)
+            emptied, filled = self._left_empty_or_full(step)
+            self._carry_colours(step, before, after, emptied, filled)
+            self._tally(step, 1, [(filled, after), (emptied, before)])
+            self._tally(step, -1, [(filled, before), (emptied, after)])
+            self._colourings.append(after)
+
+    def _new_colouring(self, time: int) -> Colouring:
+        return [one_colour(self._builder, self._colours, f"jug {jug} @{time}") for jug in self._jugs]
+
+    def _left_empty_or_full(self, step: Step) -> tuple[list[Lit], list[Lit]]:
+        """Which jug the step leaves empty, and which full. A pour that does both counts as emptying its source."""
+        builder = self._builder
+        emptied = [builder.boolean(f"jug {jug} is left empty @{step.time}") for jug in self._jugs]
+        filled = [builder.boolean(f"jug {jug} is left full @{step.time}") for jug in self._jugs]
+        builder.exactly_one([*emptied, *filled, step.idle])
+        for jug, level in enumerate(step.after):
+            for left, side, holds in ((emptied[jug], 0, level.empty), (filled[jug], 1, level.full)):
+                builder.implies([left], [holds])
+                builder.implies([left], [chosen for move, chosen in step.moves.items() if move[side] == jug])
+            builder.implies([step.touched[jug], level.empty], [emptied[jug]])
+        return emptied, filled
+
+    def _carry_colours(
+        self, step: Step, before: Colouring, after: Colouring, emptied: list[Lit], filled: list[Lit]
+    ) -> None:
+        builder = self._builder
+        shared = one_colour(builder, self._colours, f"move @{step.time}")
+        for outside in (step.idle, *(chosen for move, chosen in step.moves.items() if move.kind != "pour")):
+            builder.implies([outside], [shared[-1]])
+        for jug, colour in product(self._jugs, self._colours):
+            builder.implies([step.touched[jug], shared[colour]], [before[jug][colour]])
+            builder.implies([before[jug][colour]], [after[jug][colour], emptied[jug], filled[jug]])
+            if len(self._colours) > 2 and not self._fixed:  # These follow, but they shorten the solver's refutations.
+                builder.implies([step.touched[jug], before[jug][colour]], [shared[colour]])
+                builder.implies([after[jug][colour]], [before[jug][colour], emptied[jug], filled[jug]])
+
+    def _tally(self, step: Step, sign: int, causes: list[tuple[list[Lit], Colouring]]) -> None:
+        """The step is one plus, or one minus, for the jug and colour for which one of the causes holds."""
+        builder, word, tallied = self._builder, "plus" if sign > 0 else "minus", []
+        for jug, colour in product(self._jugs, self._colours):
+            tally = []
+            if not self._fixed or sign * self._fixed.net[jug, colour] > 0:
+                tally = [builder.boolean(f"{word} for jug {jug}, colour {colour} @{step.time}")]
+                builder.implies(tally, [left[jug] for left, _ in causes])
+            for left, colouring in causes:
+                builder.implies([left[jug], colouring[jug][colour]], tally)
+            self._tallies[sign][jug, colour] += tally
+            tallied += tally
+        builder.exactly_one([*tallied, step.idle])

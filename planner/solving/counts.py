@@ -1,0 +1,191 @@
+"""Operator counts: how often a plan must leave each jug empty or full. docs/bounds.md has the proof.
+
+Each amount that the goal names has a *colour*. One more colour, the last, stands for the tap, the drain and the jugs
+that the goal leaves free. An amount is always made of whole multiples of the capacities, plus some of the starting
+water. Those multiples say how often each jug must bring its capacity to that colour or take it away, and each time
+takes a move. So the counts alone can refute a horizon, in a model whose size does not grow with the horizon.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+from typing import TYPE_CHECKING, Any
+
+from jugplan.arithmetic.basis import Solutions
+from jugplan.arithmetic.invariants import met_at_start
+from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.backends.builder import Builder
+from jugplan.model import Target, Task, Total
+from jugplan.solving.steps import Lit
+
+if TYPE_CHECKING:
+    from jugplan.backends.cpsat import CpSatBuilder
+
+Cell = tuple[int, int]
+"""A jug and a colour."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One solution of the count model."""
+
+    first: tuple[int, ...]
+    """The colour of each jug at the start."""
+    last: tuple[int, ...]
+    """The colour of each jug at the end."""
+    net: dict[Cell, int]
+    """For each jug and colour, the pluses less the minuses. colours.py says which moves those are."""
+
+    @property
+    def moves(self) -> int:
+        return sum(max(count, 0) for count in self.net.values())
+
+
+class CountModel:
+    """Variables that the counts of every plan of at most `horizon` moves satisfy."""
+
+    def __init__(self, task: Task, builder: "CpSatBuilder", horizon: int) -> None:
+        self.task, self._builder, self._model, self._horizon = task, builder, builder.model, horizon
+        self._wanted = coloured_amounts(task)
+        self.colours = range(len(self._wanted) + 1)
+        self._multiples: list[Any] = []
+        """The unknowns of the amounts' equations. Once they are chosen, few choices remain."""
+        builder.remark("\n# The operator counts")
+        self.first = [one_colour(builder, self.colours, f"jug {jug} at the start") for jug in task.jugs]
+        self.last = [one_colour(builder, self.colours, f"jug {jug} at the end") for jug in task.jugs]
+        self.moves = self._model.new_int_var(0, horizon, "moves needed")
+        self.pluses: dict[Cell, Any] = {}
+        self.minuses: dict[Cell, Any] = {}
+        for jug, colour in product(task.jugs, self.colours):
+            self._add_cell(jug, colour)
+        for colour, wanted in enumerate(self._wanted):
+            self._place(colour, wanted)
+            self._count_loads(colour, wanted)
+        for jug in task.jugs:
+            self._model.add(sum(self._net(jug, colour) for colour in self.colours) == 0)
+        self._model.add(self.moves == sum(self.pluses.values()))
+        self._model.add(self.moves == sum(self.minuses.values()))
+        for colour in self.colours:
+            self._model.add(self._size(colour) <= self.moves)
+        builder.branch_first(self._multiples)
+        self._order_equal_amounts()
+        self._limit_last_move()
+
+    def solution(self) -> Counts:
+        """The counts that the builder has just found."""
+        value = self._builder.value
+
+        def colours(jugs: Sequence[Sequence[Lit]]) -> tuple[int, ...]:
+            return tuple(list(map(self._builder.holds, literals)).index(True) for literals in jugs)
+
+        return Counts(colours(self.first), colours(self.last), {cell: value(self._net(*cell)) for cell in self.pluses})
+
+    def _net(self, jug: int, colour: int) -> Any:
+        return self.pluses[jug, colour] - self.minuses[jug, colour]
+
+    def _size(self, colour: int) -> Any:
+        return sum(self.pluses[jug, colour] + self.minuses[jug, colour] for jug in self.task.jugs)
+
+    def _add_cell(self, jug: int, colour: int) -> None:
+        """A net count, as the difference of two numbers of which at least one is 0."""
+        model, cell = self._model, (jug, colour)
+        if colour == 1 == self.colours[-1]:  # With two colours, what one gains the other loses.
+            self.pluses[cell], self.minuses[cell] = self.minuses[jug, 0], self.pluses[jug, 0]
+            return
+        most = self._horizon if self.task.capacities[jug] else 0
+        self.pluses[cell] = model.new_int_var(0, most, f"pluses needed by jug {jug}, colour {colour}")
+        self.minuses[cell] = model.new_int_var(0, most, f"minuses needed by jug {jug}, colour {colour}")
+        is_positive = self._builder.boolean()
+        model.add(self.minuses[cell] == 0).only_enforce_if(is_positive)
+        model.add(self.pluses[cell] >= 1).only_enforce_if(is_positive)
+        model.add(self.pluses[cell] == 0).only_enforce_if(~is_positive)
+
+    def _place(self, colour: int, wanted: Target) -> None:
+        """One of the jugs that may hold the amount ends with its colour. For a total, all of them do."""
+        ends = [self.last[jug][colour] for jug in self.task.jugs]
+        self._model.add_bool_and(~end for jug, end in enumerate(ends) if jug not in wanted.jugs)
+        if isinstance(self.task.goal, Total):
+            self._model.add_bool_and(ends)
+        else:
+            self._builder.exactly_one(ends)
+
+    def _count_loads(self, colour: int, wanted: Target) -> None:
+        """Each whole load that the amount takes from a jug counts twice: the jug is filled, and then emptied."""
+        task, model, sizes = self.task, self._model, []
+        for jug, loads in enumerate(self._loads(colour, wanted.amount)):
+            first = self.first[jug][colour]
+            coefficient = 2 * loads + (-first if _starts_full(task, jug) else first)
+            model.add(self._net(jug, colour) == coefficient - self.last[jug][colour])
+            sizes.append(model.new_int_var(0, self._horizon + len(task.jugs), f"size of jug {jug}, colour {colour}"))
+            model.add(sizes[-1] >= coefficient)
+            model.add(sizes[-1] >= -coefficient)
+        # This follows from the rest, but lets the solver cut before it knows which jug ends with the amount.
+        model.add(sum(sizes) <= self.moves + (len(task.jugs) if isinstance(task.goal, Total) else 1))
+
+    def _loads(self, colour: int, amount: int) -> list[Any]:
+        """How many times each capacity goes into the amount, beside the start levels of some partly full jugs.
+
+        CP-SAT is poor at that equation as written. So its solutions are given as one of them plus whole multiples of
+        a few short vectors, which leaves only small numbers.
+        """
+        task, model, horizon = self.task, self._model, self._horizon
+        partly_full = [jug for jug in task.jugs if 0 < task.start[jug] < task.capacities[jug]]
+        solutions = Solutions.of((*task.capacities, *(task.start[jug] for jug in partly_full)))
+        centre = [*(int(_starts_full(task, jug)) for jug in task.jugs), *(1 for _ in partly_full)]
+        if (found := solutions.near(amount, centre, horizon, len(task.jugs))) is None:
+            self._builder.clause([])
+            return []
+        unknowns: list[Any] = found.solution
+        # The longest vectors have the fewest multiples, so the solver should choose theirs first.
+        for vector, span in reversed(list(zip(solutions.basis, found.multiples, strict=True))):
+            if len(span) > 1:  # Otherwise the multiple is 0, and the vector's entries may be too large for CP-SAT.
+                multiple = model.new_int_var(span[0], span[-1], f"multiple {len(self._multiples)}")
+                unknowns = [unknown + entry * multiple for unknown, entry in zip(unknowns, vector, strict=True)]
+                self._multiples.append(multiple)
+        loads = [model.new_int_var(-horizon, horizon + 1, f"loads of jug {jug}, colour {colour}") for jug in task.jugs]
+        has_start = [self.first[jug][colour] for jug in partly_full]
+        for variable, unknown in zip([*loads, *has_start], unknowns, strict=True):
+            model.add(variable == unknown)
+        return loads
+
+    def _order_equal_amounts(self) -> None:
+        """Equal amounts that may go in the same jugs can swap colours, so they take their jugs in order."""
+        for (one, wanted), (other, also_wanted) in pairwise(enumerate(self._wanted)):
+            for jug in self.task.jugs if wanted == also_wanted else ():
+                self._builder.implies([self.last[jug][other]], [ends[one] for ends in self.last[:jug]])
+
+    def _limit_last_move(self) -> None:
+        """If only one jug can end empty or full, the last move left it so, and no other move counts for its colour."""
+        task, goals = self.task, one_jug_goals(self.task)
+        extreme = [goal for goal in goals if _may_be_extreme(task, goal)]
+        if len(goals) == len(task.jugs) and len(extreme) == 1 and extreme[0] in self._wanted and not met_at_start(task):
+            self._model.add(self._size(self._wanted.index(extreme[0])) == 1)
+
+
+def coloured_amounts(task: Task) -> list[Target]:
+    """The amounts that have a colour of their own, each with the jugs that may hold it."""
+    if isinstance(task.goal, Total):
+        return [Target(task.goal.amount, tuple(task.jugs))]
+    wanted = sorted(one_jug_goals(task), key=lambda goal: (not _may_be_extreme(task, goal), goal.amount))
+    if len(wanted) == len(task.jugs) > 1 and not task.can_fill and not task.can_empty:
+        wanted.pop()  # Sealed jugs have no other use for the last colour, so this amount takes it.
+    return wanted
+
+
+def one_colour(builder: Builder[Any], colours: range, label: str) -> list[Lit]:
+    """A literal for each colour, of which exactly one is true."""
+    if len(colours) == 2:
+        literal = builder.boolean(f"{label} has colour 0")
+        return [literal, builder.negated(literal)]
+    literals = [builder.boolean(f"{label} has colour {colour}") for colour in colours]
+    builder.exactly_one(literals)
+    return literals
+
+
+def _starts_full(task: Task, jug: int) -> bool:
+    """Such a jug's start level is one of its loads."""
+    return 0 < task.start[jug] == task.capacities[jug]
+
+
+def _may_be_extreme(task: Task, goal: Target) -> bool:
+    return any(goal.amount in (0, task.capacities[jug]) for jug in goal.jugs)
