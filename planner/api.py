@@ -166,7 +166,7 @@ def write_certificate(
 
 def check_certificate(path: str | os.PathLike[str], options: Options | None = None, **changes: Any) -> CertificateCheck:
     """Run the stand-alone checker on a file. Raises InputError if it is malformed, and LimitReached at a limit."""
-    from jugplan.certificates.checking import check_certificate
+    from jugplan.certificates.running import check_certificate
 
     return check_certificate(os.fspath(path), _settings(Options, options, changes).budget())
 

@@ -5,9 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
+from jugplan.certificates import checker
 from jugplan.certificates.writer import Certificate, find_certificate, kinds_to_try, reading_seconds
+from jugplan.formats.files import opened, source_name
 from jugplan.formats.output import AnyPath, check_writable, writing
-from jugplan.model import Budget, LimitReached, Puzzle, Result
+from jugplan.model import Budget, InputError, LimitReached, Puzzle, Result
 from jugplan.runtime.runner import Job, stream
 
 _QUICK_SECONDS = 0.15
@@ -16,6 +18,8 @@ _DEFAULT_SECONDS = 1.0
 _MOST_STATES = 100_000
 _MOST_PATTERNS = 300_000
 """In a second, the checker gets through fewer states than the first, and fewer patterns than the second."""
+_COPIES = 3
+"""The worker holds a file's content as it was sent, as bytes and as text."""
 
 
 @dataclass(frozen=True)
@@ -69,3 +73,26 @@ def write_certificate(puzzle: Puzzle, result: Result, path: AnyPath, budget: Bud
 
 def _find(puzzle: Puzzle, claim: Result, budget: Budget, kinds: Sequence[str]) -> Iterator[Certificate]:
     yield find_certificate(puzzle, claim, budget, kinds)
+
+
+def check_certificate(source: str, budget: Budget) -> CertificateCheck:
+    """Run the checker on a file, or on standard input for `-`. Raises InputError if it is malformed."""
+    most_bytes, name = budget.megabytes * 2**20 // _COPIES, source_name(source)
+    with opened(source) as file:
+        try:
+            content = checker.read(file, min(most_bytes, checker.MAX_BYTES))
+        except checker.Malformed as error:
+            raise InputError(f"{name}: {error}") from None
+    if len(content) > most_bytes:
+        raise LimitReached(f"{name} is too large for the memory limit of {budget.megabytes:,} MB")
+    with closing(stream(Job("checker", partial(_check, content, name)), budget)) as verdicts:
+        return next(verdicts)
+
+
+def _check(content: bytes, name: str) -> Iterator[CertificateCheck]:
+    try:
+        yield CertificateCheck(True, checker.check(content))
+    except checker.Unproved as error:
+        yield CertificateCheck(False, str(error))
+    except checker.Malformed as error:
+        raise InputError(f"{name}: {error}") from None

@@ -13,11 +13,7 @@ _DIRECTION_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 def names_isolated(puzzle: Puzzle, text: str) -> str:
     """`text` with an isolate around each of the puzzle's names that could change the direction of writing."""
     names = sorted(filter(_can_change_direction, puzzle.names or ()), key=len, reverse=True)
-    if not names:
-        return text
-    # A ban may spell a name with other letter case or spacing.
-    pattern = "|".join(r"\s+".join(map(re.escape, name.split())) for name in names)
-    return re.sub(pattern, _isolated, text, flags=re.IGNORECASE)
+    return re.sub("|".join(map(re.escape, names)), _isolated, text) if names else text
 
 
 def _can_change_direction(name: str) -> bool:

@@ -148,7 +148,7 @@ class _Drawing:
         return f"Each circle is a reachable state, and shows the fewest moves that reach it.{labels}"
 
     def _shown(self, text: str) -> str:
-        """A sentence with names in it, made safe to show. Names and bans may hold a few characters that XML forbids."""
+        """A sentence with names in it, made safe to show. Names may hold a few characters that XML forbids."""
         return re.sub("[\x00-\x1f\ufffe\uffff]", " ", names_isolated(self.puzzle, text))
 
     def _place(self, state: State, ranges: list[range]) -> _Point:

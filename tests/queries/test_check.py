@@ -350,15 +350,11 @@ def test_levels_before_each_move_or_in_a_labelled_order_are_right(plan):
     ("target", "plan", "verdict", "moves"),
     [
         (5, "fill B\npour B A\n```\nfill B\npour B A\n```", "reached", 2),
-        (6, "fill A (4,0)\npour A B (0,4)\n\nfill A (4,0)\npour A B (0,4)", "not_yet", 2),
         (6, "(0,0)\n(0,9)\n(4,5)\n\n(0,0)\n(0,9)\n(4,5)", "not_yet", 2),
-        (6, "fill B\nfill B, pour B A\nfill B, pour B A, empty A", "not_yet", 3),
-        (8, "fill A (4,0)\npour A B (0,4)\n\nfill A (4,4)\npour A B (0,8)", "reached", 4),
         (8, "fill A, pour A B\nfill A, pour A B", "reached", 4),
         (8, "1. fill A\n2. pour A B\n\n3. fill A\n4. pour A B", "reached", 4),
         (8, "fill A\n\npour A B\n\nfill A\n\npour A B", "reached", 4),
         (6, "fill A, pour A B\n" * 4, "illegal", 8),
-        (5, "fill B\n\nfill B\n\npour B A", "illegal", 3),
     ],
 )
 def test_a_repeated_plan_is_told_from_one_that_goes_on(target, plan, verdict, moves):
@@ -370,11 +366,13 @@ def test_a_repeated_plan_is_told_from_one_that_goes_on(target, plan, verdict, mo
     "plan",
     [
         "fill A\npour A B\n\nfill A\npour A B",
-        "1. fill B\n2. pour B A\n1. fill B\n2. pour B A",
+        "fill A (4,0)\npour A B (0,4)\n\nfill A (4,0)\npour A B (0,4)",
+        "fill B\nfill B, pour B A\nfill B, pour B A, empty A",
+        "(4,0) -> (0,4) -> (4,4) -> (0,8)\n\n(4,0) -> (0,4) -> (4,4) -> (0,8)",
         "1. Fill A\n2. Pour A into B\nfill A, pour A B",
         "fill 0\nempty 0\n" * 40 + "\n" + "fill 0\nempty 0\n" * 40,
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_a_plan_that_may_be_repeated_or_go_on_is_refused(plan):
     with pytest.raises(InputError, match="repeats the plan or continues it"):

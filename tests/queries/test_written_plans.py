@@ -136,7 +136,7 @@ def test_ways_to_write_one_plan(text):
         ("fill B\nB, A\nA, B\n(4,5)", "cannot read 'B, A'"),
         ("Too long: the best plan is longer than the limit of 2 moves (0.01 s).", "no plan to check"),
         ("<answer>fill A</answer> or <answer>fill B</answer>", "several different <answer> tags"),
-        ("fill A, pour A B\n[fill A, pour A B, fill A, fill B]", "repeats the plan or continues it"),
+        ("fill A, pour A B\n[fill A, pour A B, fill A, fill B]", "second attempt"),
         ("fill A\nFinal answer: fill B", "second, different plan"),
         ("step,move,times\n1,fill A,2", "line 2"),
         ("| move | note |\n| fill A | do this twice |", "do this twice"),

@@ -20,7 +20,7 @@ def command(file: str, options: Options, as_json: bool) -> int:
     Exits with 0 if its claim holds, and with 1 if the claim is false or the evidence does not prove it. FILE may be -
     for standard input.
     """
-    from jugplan.certificates.checking import check_certificate
+    from jugplan.certificates.running import check_certificate
 
     try:
         verdict = check_certificate(file, options.budget())

@@ -21,7 +21,6 @@ Unit: OneUnit | litres | liters | ltrs | gallons | pints | quarts | ounces | uni
 Water: water | liquid | wine | milk | oil
 Tap: the? tap=(tap | faucet | fountain | pump | well | source | river | lake | Water (source | supply))
 Drain: the? (ground | drain | sink | floor)
-Quantity: (exactly | only | just)? value=NUMBER (Unit (of Water)?)?
 
 Size: size=NUMBER ('-'? Unit)?
 Rank: largest=(big | bigger | biggest | large | larger | largest) | smallest=(small | smaller | smallest | little)
@@ -35,6 +34,9 @@ Jug: Called ('(' (capacity ':'?)? size=NUMBER '-'? Unit Noun? ')' | '(' capacity
     | Sized ('(' Called ')')? | the? Size Noun (letter=LETTER | name=NAME) | it=it
 Source: (the (full | filled))? source=Jug
 Target: (the (now '-'?)? empty)? target=Jug
+# A number that begins a sum is no amount. The `*` of a product is dropped as Markdown, which leaves two numbers.
+Operation: ('-' | '+' | '·') '('? !(Jug ':') (NUMBER | Jug) | NUMBER ')'? ('=' | is)
+Quantity: (exactly | only | just)? value=NUMBER (Unit (of Water)?)? !Operation
 
 # What a move is said to do
 Is: (is | 's') (now | still)? | becomes | gets
@@ -140,12 +142,12 @@ NotText: (Quantity | Tuple | Row) END | and? then
 
 # What free text is searched for. `Risky` text is never passed over. Nor is a `Doubt`, or closing text that is no
 # `Report`, beside a plan that fails.
-Sum: (NUMBER Unit? ('-' | '+' | '·') '('? NUMBER Unit? | NUMBER NUMBER) ')'? '=' NUMBER
+Sum: NUMBER Unit? Operation
 Named: NAME | Noun Label | !a LETTER | Rank (Noun | one)
 Mention: NAME | NUMBER ('-'? Unit Noun | '-' Unit | OneUnit &(and | ',')) | Noun LETTER | Rank Noun
 Risky: FillVerb | !(empty (Nouns | ',' | '.' | and)) EmptyVerb | !(move | pouring) PourVerb | move (Water | Jug)
-    | '->' | Called (to | into) Called | Tuple | Is then? (filled | emptied | poured)
+    | NoPlan | '->' | Called (to | into) Called | Tuple | Is then? (filled | emptied | poured)
     | again | (once | one | NUMBER) more | (second | third | another) time | (do | back to) (Steps | the same)
 Report: Has | Success | Count | have | are | gives | leaves
-Doubt: NoPlan | no | not | t | never | cannot | into | then | next | until | continue | loop | rounds
+Doubt: no | not | t | never | cannot | into | then | next | until | continue | loop | rounds
 """

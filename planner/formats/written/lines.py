@@ -29,6 +29,7 @@ _TRACE_ROW = re.compile(r"\s*+[0-9]++  (?=.*/)")
 _TRACE_LEVEL = re.compile(r"([0-9]{1,40}(?:\.[0-9]{1,40})?)/[0-9.]++")
 _NO_PLAN_FOUND = re.compile(r"(Unsolvable|Too long|Unknown): .* \([0-9.]++ s\)\.")
 _WHOLE_ANSWER = re.compile(r"\W*+case\b|[^0-9]*\\boxed|\[\W*+(?:fill|empty|pour)[^]]*,[^]]*+]\W*+$", re.IGNORECASE)
+_BOX = re.compile(r"\\boxed(.*\})")
 _LIST_ITEM_GOES_ON = re.compile(r"[\s|]|[-*•] |\W*+[a-z0-9]")
 
 Statements = tuple[Statement, ...]
@@ -44,10 +45,11 @@ class LineReader:
         self._table: Table | None = None
         self._unused_headings = ""  # The table's headings, if they name jugs and no levels have followed yet.
         self._table_for = lru_cache(maxsize=20)(lambda keys: Table(keys, phrases))
-        self._in_report = self._no_plan = self._counted = self._steps_are_headings = self._opens_with_hash = False
+        self._in_report = self._no_plan = self._counted = self._steps_are_headings = False
         self._after_states = self._after_numbered_move = False
         self._break: Break | None = None  # What stands between the last statement and the next.
         self._step: int | None = None
+        self._step_is_state = False  # As in `State 2: (4, 5)`, which may share its number with a move.
         self._step_taken = False  # Whether a move or a state has followed that step number.
         self._place = self._unread = ""  # The line in hand, and why the first remark since a step number was not read.
 
@@ -82,7 +84,8 @@ class LineReader:
         if Levels in kinds:
             self._unused_headings = ""
         self._after_states = kinds.count(Levels) > 1
-        if (kinds.count(Action) or kinds.count(Levels)) > 1:
+        moves = sum(isinstance(part, Action) and part.restates != "yes" for part in statements)
+        if (moves or kinds.count(Levels)) > 1:
             statements = (Break.LINE, *statements)
         if statements and self._break is not None:
             statements, self._break = (self._break, *statements), None
@@ -124,14 +127,15 @@ class LineReader:
     def _row(self, table: Table, cells: list[str]) -> Statements:
         statements = table.statements(cells)
         if (step := table.step(cells)) is not None:
-            self._count_step(step)
+            self._count_step(step, statements)
         return statements
 
-    def _count_step(self, step: int) -> None:
-        """A rising number shows that the plan goes on, and a falling one that it begins again."""
-        last, unread, taken = self._step, self._unread, self._step_taken
+    def _count_step(self, step: int, statements: Statements = ()) -> None:
+        """A rising number shows that the plan goes on, and a falling or repeated one that it begins again."""
+        last, unread, taken, was_state = self._step, self._unread, self._step_taken, self._step_is_state
         self._step, self._unread, self._step_taken = step, "", False
-        if last is not None and (step < last or (step == last == 1 and self._break)):
+        self._step_is_state = {Action, Levels}.intersection(map(type, statements)) == {Levels}
+        if last is not None and (step < last or (step == last and taken and was_state == self._step_is_state)):
             self._break = Break.TITLE
         elif last is not None and step > last and taken:
             if unread:
@@ -197,19 +201,19 @@ class LineReader:
             text = f"{pair[1]} -> {pair[2]}"  # Some judges ask for each pour as two jug numbers.
         step, rest = self._without_step_number(text)
         if self._is_comment(text, step, rest):
-            is_hash = text.lstrip().startswith("#")
-            self._opens_with_hash |= is_hash and not self._begun
-            return (Break.TITLE,) if is_hash and (self._opens_with_hash or self._break) else ()  # A heading?
+            return (Break.TITLE,) if text.lstrip().startswith("#") else ()  # It may be a Markdown heading.
         if not self._begun and (opening := self._opening(text, step)):
             return opening
         statements = self._phrases.statements(rest.lstrip().lstrip("#"))
         self._passed_over = self._passed_over or text.strip(" \t[]()") != ""
-        if text.count("\\boxed") > 1:
-            raise InputError("has several \\boxed{} answers, and check takes one plan")
+        if (box := _BOX.search(text)) and self._phrases.holds("Risky", box[1]):
+            if "\\boxed" in box[1] or self._phrases.holds("Risky", _BOX.sub("", text)):
+                raise InputError("has steps in a \\boxed{} and more beside it, and check takes one plan")
+            statements += (Break.TITLE,)
         if _WHOLE_ANSWER.match(text):
             return (Break.TITLE, *statements)
         if step is not None:
-            self._count_step(step)
+            self._count_step(step, statements)
             self._after_numbered_move = Action in map(type, statements)
             return statements
         match statements:

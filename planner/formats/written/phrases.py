@@ -62,7 +62,7 @@ class PhraseReader:
         self._rules = _rules(len(puzzle.capacities), self._names, self._kept)
         units = {word for word in _VOCABULARY if self._match("Unit", (word, END), 0)}
         self._unit_words = units - {"unit", "units", *ascii_lowercase[: len(puzzle.capacities)]}
-        self._units: dict[str, str] = {}  # Those met so far, by first letter, which all spellings of a unit share.
+        self.units: dict[str, str] = {}  # Those met so far, by first letter, which all spellings of a unit share.
         # Long plans repeat their lines, or at least the shape of their lines with other numbers.
         self._remembered = lru_cache(maxsize=500)(self._statements)
         self._remembered_matches = lru_cache(maxsize=500)(self._longest_matches)
@@ -80,7 +80,7 @@ class PhraseReader:
         return (Break.SUMMARY if {"answer", "summary"} & set(line.words) else Break.TITLE, *definitions)
 
     def check_units(self) -> None:
-        if len(units := self._units.values()) > 1 and not self._kept.issuperset(units):
+        if len(units := self.units.values()) > 1 and not self._kept.issuperset(units):
             raise InputError(f"mixes the units {' and '.join(map(quoted, units))}; give every amount in one unit")
 
     def column(self, text: str) -> Jug | None:
@@ -154,7 +154,7 @@ class PhraseReader:
         shape = [word if word in self._kept or number(word) is None else _ANY_NUMBER for word in words]
         for before, word in pairwise(words):
             if word in self._unit_words and (len(word) > 1 or number(before) is not None):
-                self._units.setdefault(word[0], word)
+                self.units.setdefault(word[0], word)
         return Sentence(text, words, spans, (*shape, END), self._names, self.puzzle.capacities)
 
     def _words(self, text: str) -> Iterator[tuple[str, tuple[int, int]]]:
@@ -171,15 +171,12 @@ class PhraseReader:
         """The longest matches for each statement in turn, and where the reading stopped if it did not get through."""
         found: list[list[Node]] = []
         at, may_omit_verb = 0, True
-        sums = {node.start for node in self._find("Sum", shape)} if "=" in shape else set()
         while shape[at] != END:
             nodes = [nodes[0] for _, nodes in self._match("Statement", shape, at)]
             if nodes := [node for node in nodes if may_omit_verb or node.tag != "pair"]:
                 # A name comes before any other reading, so that a jug called `jug 1` is never taken for number 1.
                 at, named = max((node.end, _named(node)) for node in nodes)
                 longest = sorted(node for node in nodes if (node.end, _named(node)) == (at, named))
-                if begun_sums := sums.intersection(range(longest[0].start, at)):
-                    return found, min(begun_sums)
                 # A name may hide the start of the next move.
                 shorter = [node for node in nodes if named and node.end < at and node.tag in _MOVES]
                 found.append(longest + [node for node in shorter if self._rules["NextMove"](shape, node.end)])
@@ -196,11 +193,11 @@ class PhraseReader:
         return found, None
 
     def _advice(self, line: Sentence, at: int) -> str:
+        if "=" in line.shape and any(self._find("Sum", line.shape)):
+            return "give the result without the sum"
         if self._rules["Verb"](line.shape, at):
             needed = "two jugs, from and to," if self._rules["PourVerb"](line.shape, at) else "one jug"
             return f"it must name {needed} among {jug_choices(self.puzzle)}"
-        if self._match("Sum", line.shape, at):
-            return "give the result without the sum"
         if line.shape[at] == _ANY_NUMBER:
             return "a state needs one level for each jug, and a move needs fill, empty or pour"
         return "write out each move with fill, empty or pour, and put // before a remark"

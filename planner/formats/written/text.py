@@ -50,6 +50,7 @@ class PlanText:
     ) -> None:
         """`reserve` is told how many bytes a large piece of memory has, before it is taken."""
         self._phrases, self._jugs = PhraseReader(puzzle, check_time), puzzle.task.jugs
+        self.units = self._phrases.units
         self._ours = {str(move): move for move in all_moves(len(self._jugs))}
         self._lines_before = 0
         content: object = {"plan": given.plan, "status": given.status} if isinstance(given, Result) else given

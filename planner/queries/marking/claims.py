@@ -1,7 +1,7 @@
 """Follow a written plan's statements in one style: play its moves, and check what it says about them."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Collection, Sequence
+from itertools import chain, product
 from typing import Literal, NamedTuple
 
 from jugplan.formats.written.lines import TWO_NUMBERS
@@ -24,6 +24,9 @@ from jugplan.queries.marking.jugs import JugFinder, Misfit
 from jugplan.queries.marking.walk import Mistake, Units, Walk, called
 from jugplan.reference.replay import replay
 
+_MILLILITRES = {"m": 1, "l": 1000, "o": 30, "p": 480, "q": 960, "g": 3840}
+"""The units by first letter. Those from the ounce to the gallon are rounded, but their ratios are exact."""
+
 
 class Style(NamedTuple):
     """The habits that a writer is taken to have."""
@@ -31,21 +34,20 @@ class Style(NamedTuple):
     numbering: Numbering
     order: Sequence[int] | None = None  # The jugs that the places in a row of levels stand for.
     levels_before: bool = False  # Whether the levels beside each move are those before it.
-    repeats_at: Break = Break.SUMMARY  # The plan is given again after every break that is at least this sure.
 
 
 class Marking:
     """A plan read in one style. Give it each line, and then call `end`."""
 
-    def __init__(self, puzzle: Puzzle, style: Style) -> None:
-        self._puzzle, self._task, self.style = puzzle, puzzle.task, style
+    def __init__(self, puzzle: Puzzle, style: Style, units: Collection[str]) -> None:
+        self._puzzle, self._task, self.style, self._units = puzzle, puzzle.task, style, units
         self.jugs = JugFinder(puzzle, style.numbering, style.order)
         self.says_unsolvable = False
         self.misstated: Mistake | None = None  # The first wrong level or count.
         self.confirmed = 0  # How many whole states were stated rightly before that.
         self.remarks: dict[str, str] = {}  # What was passed over, each with its refusal.
-        self.breaks_passed: dict[Break, str] = {}  # Where the plan was first taken to go on after each kind of break.
-        self.repeats: list[tuple[Line, int]] = []  # Where it first and last began again, and after how many moves.
+        self._passed: dict[Break, tuple[str, int]] = {}  # The first break of each kind, and the moves before it.
+        self._again_at = ""  # Where the plan last began again.
         self._breaks: set[Break] = set()  # Those since the last step.
         self._earlier_moves: list[Move] = []
         self._counts: list[tuple[str, Count, int]] = []  # Each with its place, and the number of moves before it.
@@ -72,6 +74,7 @@ class Marking:
     def end(self) -> None:
         walk = self.walk
         self._check_same_plan()
+        self._check_breaks()
         if self.says_unsolvable and (walk.moves or walk.illegal):
             raise InputError("gives steps, and also says that there is no plan")
         if walk.illegal:
@@ -146,18 +149,25 @@ class Marking:
         walk, cause = self.walk, None
         is_capacity = action.loose and self._puzzle.capacities[move.jugs[0]] == action.amount
         amount = None if is_capacity else action.amount
-        if amount is not None and _differ(self.jugs.units(amount), shifted := walk.shifted(walk.before, move)):
+        if amount is not None and self._differ(self.jugs.units(amount), shifted := walk.shifted(walk.before, move)):
             return f"it moves {walk.written(shifted)}, not {amount}; a move goes on until a jug is full or empty"
         for said, ending in action.until:
             implied = move.jugs[0] if ending in (0, "not empty") else move.jugs[-1]
             jug = self.jugs.jug(said) if said and said.kind != "it" else implied
             level = walk.state[jug]
-            if level > 0 if ending == "not empty" else not _differ(self.jugs.level(jug, ending), level):
+            if level > 0 if ending == "not empty" else not self._differ(self.jugs.level(jug, ending), level):
                 return None
             wanted = "empty" if ending == 0 else ending if isinstance(ending, str) else f"with {ending}"
             name = called(self._puzzle, jug)
             cause = cause or f"it is said to leave {name} {wanted}, but it leaves {walk.written(level)} there"
         return cause
+
+    def _differ(self, stated: Units, true: int) -> bool:
+        """Refuses an amount that would be right in another unit. A puzzle has no unit to convert to."""
+        sizes = product(map(_MILLILITRES.__getitem__, self._units), _MILLILITRES.values())
+        if stated != true and any(stated * written == true * meant for written, meant in sizes):
+            raise InputError("an amount seems to be in another unit than the capacities; give it in the puzzle's unit")
+        return stated != true
 
     # Levels
 
@@ -196,7 +206,7 @@ class Marking:
 
     def _agrees(self, line: Line, stated: dict[int, Units], step: int, state: State) -> bool:
         """Compare stated levels with the true ones, and record the outcome."""
-        wrong = next((jug for jug, level in stated.items() if _differ(level, state[jug])), None)
+        wrong = next((jug for jug, level in stated.items() if self._differ(level, state[jug])), None)
         if wrong is None:
             self.confirmed += bool(step and len(stated) == len(state) and not self.misstated)
             self._start_stated |= not self.walk.moves
@@ -210,7 +220,7 @@ class Marking:
         self._before_step(line)
         self.walk.step_to(state)
         for level, capacity in zip(state, self._task.capacities, strict=True) if self.walk.illegal else ():
-            _differ(level, capacity)  # The jump may come from the unit.
+            self._differ(level, capacity)  # The jump may come from the unit.
         self.confirmed += not (self.misstated or self.walk.illegal)
         self._opening_jump = None if self.walk.moves or self._start_stated else line
         self._last, self.jugs.it = "state", None
@@ -263,23 +273,28 @@ class Marking:
         self._breaks.clear()
         if not surest or not (surest >= Break.TITLE if walk.illegal else walk.moves):
             return
-        if surest >= self.style.repeats_at or (surest == Break.TITLE and walk.verdict == "reached"):
+        if surest == Break.SUMMARY or (surest == Break.TITLE and walk.verdict == "reached"):
             self._check_same_plan()
-            self.repeats[1:] = [(line, len(walk.moves))]
-            self._earlier_moves = walk.moves
+            self._again_at, self._earlier_moves = line.place, walk.moves
             self._begin()
         else:
-            self.breaks_passed.setdefault(surest, line.place)
+            self._passed.setdefault(surest, (line.place, len(walk.moves)))
 
     def _check_same_plan(self) -> None:
         earlier, self._earlier_moves = self._earlier_moves, []
         if self.walk.moves[: len(earlier)] != earlier:
-            place = self.repeats[-1][0].place
-            raise Misfit(f"{place} seems to begin a second, different plan, and check takes one plan")
+            raise Misfit(f"{self._again_at} seems to begin a second, different plan, and check takes one plan")
 
-
-def _differ(stated: Units, true: int) -> bool:
-    """Refuses what looks like millilitres for litres, or the reverse. A puzzle has no unit to convert to."""
-    if true and (stated == 1000 * true or 1000 * stated == true):
-        raise InputError("an amount is 1,000 times too large or too small; give it in the puzzle's unit")
-    return stated != true
+    def _check_breaks(self) -> None:
+        """Refuse a plan that was taken to go on after a break, if it may have begun again there."""
+        walk = self.walk
+        advice = "number one plan straight through, with `Summary:` before a repeat and // before a comment"
+        for kind, (place, count) in self._passed.items():
+            if kind == Break.TITLE:
+                raise InputError(f"{place} may begin a second attempt; {advice}")
+            first, second, third = (walk.moves[n * count : (n + 1) * count] for n in range(3))
+            may_repeat = second == first or (count > 1 and walk.illegal and not second)  # A jump lists no move.
+            # A plan may well go round the same moves many times, or reach the goal with a second line like its first.
+            is_needed = kind == Break.LINE and walk.verdict == "reached" and (walk.first_reached or 0) > count
+            if may_repeat and third != first and not is_needed:
+                raise InputError(f"cannot tell whether {place} repeats the plan or continues it; {advice}")

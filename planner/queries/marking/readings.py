@@ -1,4 +1,4 @@
-"""Choose among the ways to read a plan: how it numbers the jugs, how it gives their levels, and whether it repeats."""
+"""Choose among the ways to read a plan: how it numbers the jugs, and how it gives their levels."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import NamedTuple, get_args
 
 from jugplan.formats.plan_files import unread
-from jugplan.formats.written.statements import Break, Numbering, Run
+from jugplan.formats.written.statements import Numbering, Run
 from jugplan.formats.written.text import PlanLike, PlanText
 from jugplan.model import InputError, Puzzle
 from jugplan.model.budget import Budget
@@ -20,7 +20,6 @@ _DESCRIPTIONS: dict[Numbering, str] = {
     "from-1": "counts jugs from 1",
     "capacity": "calls jugs by their capacity",
 }
-_GAINS = {"illegal": "states the right levels", "not_yet": "has no mistake", "reached": "reaches the goal"}
 _ALWAYS_READ = 2_000  # Characters or moves, whatever the time limit, so that a short plan always gets its verdict.
 _MEGABYTES_AT_START = 50  # What Python, jugplan and the remembered phrases take.
 _BYTES_PER_MOVE = 26  # A pointer in a growing list, one in the tuple made from that, and one in the legal moves.
@@ -77,8 +76,8 @@ class _Reader:
     def _better_numberings(self, marking: Marking) -> Iterator[str]:
         for numbering in () if _is_correct(marking) else ("from-1", "capacity"):
             for other in self._tried(marking.style._replace(numbering=numbering), for_hint=True):
-                if not other.misstated and _merit(other) > _merit(marking):
-                    yield f"if the plan {_description(other)}, it {_GAINS[other.walk.verdict]}: add {_flag(other)}."
+                if _is_correct(other):
+                    yield f"if the plan {_description(other)}, it reaches the goal: add {_flag(other)}."
 
     def _why_none_fits(self, others: list[Marking]) -> str:
         first, from_1 = next(iter(self._misfits.values())), self._misfits.get("from-1", "")
@@ -97,12 +96,6 @@ class _Reader:
             marking = _best([marking, *self._tried(marking.style._replace(levels_before=True))])[0]
         if marking.jugs.has_rows and (mistake := _first_mistake(marking)):
             marking = self._in_best_order(marking, mistake)
-        for kind in sorted(marking.breaks_passed, reverse=True):
-            for repeated in self._tried(marking.style._replace(repeats_at=kind)):
-                if _is_repeated(marking, repeated):
-                    return [repeated]
-        if place := marking.breaks_passed.get(Break.TITLE):
-            raise InputError(f"{place} may begin a second attempt; give one plan, and number it straight through")
         return [marking]
 
     def _in_best_order(self, marking: Marking, mistake: int) -> Marking:
@@ -125,7 +118,7 @@ class _Reader:
         return []
 
     def _played(self, style: Style) -> Marking:
-        marking = Marking(self._puzzle, style)
+        marking = Marking(self._puzzle, style, self._text.units)
         done = reserved = 0
         try:
             for line in self._text:
@@ -161,24 +154,6 @@ def _best(markings: list[Marking]) -> list[Marking]:
     return [marking for marking in markings if not marking.misstated or _first_mistake(marking) == furthest]
 
 
-def _is_repeated(going_on: Marking, repeated: Marking) -> bool:
-    """Whether a plan whose parts each begin with the whole part before is given again, rather than going on."""
-    if len(repeated.walk.moves) < 2 or not repeated.repeats:
-        return False
-    if repeated.confirmed != going_on.confirmed:
-        return repeated.confirmed > going_on.confirmed
-    (line, first_length), *later = repeated.repeats
-    is_growing_list = first_length == 1 and (later or line.text.rstrip(" `*.").endswith("]"))
-    if going_on.walk.illegal and (is_growing_list or (first_length > 1 and repeated.walk.verdict == "reached")):
-        return True
-    # A plan may well go round the same moves many times, or reach the goal with a second line like its first.
-    only_this_reaches = going_on.walk.verdict == "reached" != repeated.walk.verdict
-    if later or (only_this_reaches and repeated.style.repeats_at == Break.LINE):
-        return False
-    advice = "put `Summary:` before a repeat, or give each step its own line and number"
-    raise InputError(f"cannot tell whether {line.place} repeats the plan or continues it; {advice}")
-
-
 def _first_mistake(marking: Marking) -> int | None:
     """Its place among the states, with the start as 1."""
     mistake = marking.misstated or marking.walk.illegal
@@ -192,10 +167,6 @@ def _is_correct(marking: Marking) -> bool:
 def _outcome(marking: Marking) -> tuple[object, ...]:
     verdict = marking.walk.verdict
     return verdict, verdict == "reached" and (marking.walk.cost, marking.misstated is None)
-
-
-def _merit(marking: Marking) -> tuple[int, bool]:
-    return list(_GAINS).index(marking.walk.verdict), not marking.misstated
 
 
 def _description(marking: Marking) -> str:
