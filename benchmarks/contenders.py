@@ -19,6 +19,8 @@ from jugplan.reference.replay import BadPlan, verified_cost
 
 PEERS = Path(__file__).with_name("peers")
 PEER_MEGABYTES = 8192
+SOLVER_ALONE = ("--encoding", "cpsat", "--cross-check", "off", "--no-certify")
+"""Every plan and its proof are then the solver's. "Unsolvable" may still come from arithmetic or regression."""
 Data = dict[str, Any]
 
 

@@ -54,7 +54,7 @@ def _race(suite: list[Case], frontier: list[Case], peer_seconds: float) -> dict[
         # Peers with one thread run two puzzles at a time, one on each core, which halves a long wait.
         for name, contender, cases, seconds, at_once in [
             (DEFAULTS, contenders.jugplan(), suite + frontier, 60, 1),
-            (ALONE, contenders.jugplan("--cross-check", "off"), suite + frontier, 60, 1),
+            (ALONE, contenders.jugplan(*contenders.SOLVER_ALONE), suite + frontier, 60, 1),
             (COMPILED, contenders.compiled_bfs(Path(folder)), suite + frontier, 20, 2),
             ("Python BFS", contenders.python_bfs, suite, peer_seconds, 2),
             ("clingo", contenders.clingo, suite, peer_seconds, 2),

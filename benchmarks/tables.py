@@ -11,7 +11,7 @@ from puzzles import Case, family
 from targets import Row
 
 DOCS = Path(__file__).parent.parent / "docs"
-DEFAULTS, ALONE, COMPILED = "jugplan", "jugplan, no BFS", "compiled BFS"
+DEFAULTS, ALONE, COMPILED = "jugplan", "the solver alone", "compiled BFS"
 Outcomes = dict[str, list[Outcome]]
 
 

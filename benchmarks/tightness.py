@@ -1,16 +1,17 @@
-"""How far the counting bound falls short of the optimum, on seeded puzzles that BFS can solve.
+"""How far the count model falls short of the optimum, on seeded puzzles that BFS can solve.
 
 Run: python benchmarks/tightness.py
 """
 
-import math
 import random
 from collections.abc import Iterator
 
-from jugplan import Goal, Puzzle
-from jugplan.engines.counting.bound import counting_bound
+from jugplan import Goal, Options, Puzzle
+from jugplan.encodings.cpsat import CpSat
+from jugplan.model.events import LowerBound
 from jugplan.reference.rules import meets_goal
 from jugplan.reference.search import breadth_first
+from jugplan.solving.cheapest_counts import cheapest_counts
 
 PUZZLES = 500
 RULES = {"tap and drain": (True, True), "no drain": (True, False), "neither": (False, False)}
@@ -31,8 +32,9 @@ def gaps(kind: str, tap: bool, drain: bool) -> Iterator[int]:
         }
         task = Puzzle(capacities, goals[kind], start=start, tap=tap, drain=drain).task
         if optimum := next(depth for depth, each in reached if meets_goal(task, each)):
-            bound = counting_bound(task, enough=10**6, deadline=math.inf).moves
-            assert bound is not None and bound <= optimum, task  # noqa: PT018
+            events = cheapest_counts(task, CpSat, Options())
+            bound = max(event.moves for event in events if isinstance(event, LowerBound))
+            assert bound <= optimum, task
             made += 1
             yield optimum - bound
 

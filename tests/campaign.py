@@ -20,6 +20,7 @@ import in_process
 
 import jugplan
 from jugplan import Goal, Options, Puzzle
+from jugplan.engines.table import ENGINES
 from jugplan.model import Objective
 from jugplan.model.moves import all_moves
 from jugplan.model.options import ALL_SWITCHES, AtMostOne, SatSolver
@@ -110,22 +111,18 @@ def draw_case(choose):
 
 
 def draw_tuning(choose):
-    """Regression settles these puzzles in its simplest way, so some are solved again with its other parts forced."""
-    if choose.chance(40):
-        return {"arrays": choose.chance(50), "both_ways": choose.chance(50), "turn": choose.one_of([10**6, 300, 0])}
-    return None
+    """Regression settles these puzzles in its simplest way, so its other parts are sometimes forced."""
+    return {"arrays": choose.chance(20), "both_ways": choose.chance(30)}
 
 
 def run_case(choose):
-    """A puzzle and its outcome."""
+    """A puzzle and its outcome. In `solve` the first answer stops the other engines, so each also runs alone."""
     puzzle, options = draw_case(choose)
-    if (tuning := draw_tuning(choose)) and options.bounds and puzzle.minimize == "moves":
-        with in_process.tuned(**tuning):
-            compare(
-                puzzle,
-                replace(options, cross_check="off"),
-                lambda puzzle, given: in_process.result(puzzle, **vars(given)),
-            )
+    with in_process.tuned(**draw_tuning(choose)):
+        for engine in ("solver", "counting", "regression"):
+            if options.bounds and puzzle.minimize == "moves" and ENGINES[engine].supports(puzzle.task, options):
+                alone = replace(options, cross_check="off", encoding=options.encoding if engine == "solver" else None)
+                compare(puzzle, alone, lambda puzzle, given, by=engine: in_process.result(puzzle, by, **vars(given)))
     return puzzle, compare(puzzle, options)
 
 

@@ -4,14 +4,14 @@ import pytest
 
 SLOW = (
     "backends/test_sat_builder.py",
-    "bounds/test_awkward_lattices.py",
-    "bounds/test_token_flow.py",
     "certificates/test_certified.py",
     "certificates/test_checker_campaign.py",
     "end_to_end/",
+    "engines/test_awkward_lattices.py",
     "faults/",
     "formats/test_input.py",
     "lab/",
+    "portfolio/test_credit.py",
     "portfolio/test_solve.py",
     "queries/test_closest.py",
     "queries/test_export.py",
@@ -21,9 +21,9 @@ SLOW = (
     "render/test_notebook.py",
     "render/test_pictures_in_a_browser.py",
     "runtime/",
+    "solving/test_counts.py",
     "solving/test_pruning.py",
     "solving/test_rules_and_water.py",
-    "solving/test_turns.py",
 )
 
 

@@ -1,17 +1,17 @@
-"""Run the solver's side in the test's own process, which is much quicker than going through workers."""
+"""Run one engine in the test's own process, which is much quicker than going through workers."""
 
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 from jugplan import Options
-from jugplan.engines import solver as planning
 from jugplan.engines.regression import array_layers, meeting
-from jugplan.engines.solver import plan_by_horizons
+from jugplan.engines.table import ENGINES
 from jugplan.model import Attempt
 from jugplan.model.events import PlanFound
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
-from jugplan.solving import registry, turns
+from jugplan.solving import registry
+from jugplan.solving.cheapest_counts import cheapest_counts
 from jugplan.solving.unrolling import Unrolling
 
 SAT = ["sat-direct", "sat-order", "sat-binary", "sat-residue"]
@@ -19,34 +19,29 @@ ENCODINGS = ["cpsat", "cpsat-table", *SAT]
 
 
 @contextmanager
-def tuned(*, arrays=False, both_ways=False, turn=None):
-    """Make small puzzles use the parts of regression that only large ones need. `turn` shortens its turns."""
+def tuned(*, arrays=False, both_ways=False):
+    """Make small puzzles use the parts of regression that only large ones need."""
     settings = [(meeting, "_PATTERNS_PER_PARTITION", 0 if both_ways else 10**9)]
     if arrays:
         settings += [(meeting, "_WIDE_LAYER", 1), (meeting, "_WORTH_LOADING_NUMPY", -(10**9))]
         settings += [(array_layers, "_MOST_UNSORTED", 20), (array_layers, "_FEW_PATTERNS", 2)]
         settings += [(array_layers, "_PATTERNS_AT_ONCE", 50), (array_layers, "_LONGEST_RUN", 200)]
         settings += [(array_layers, "_LOOKUPS_AT_ONCE", 100)]
-    if turn is not None:
-        settings += [
-            (planning, "HEAD_START", turn),
-            (turns.RegressionTurns, "share", lambda self, horizon: turn / 10**5),
-        ]
     with ExitStack() as stack:
         for setting in settings:
             stack.enter_context(patch.object(*setting))
         yield
 
 
-def events(puzzle, **options):
+def events(puzzle, engine="solver", **options):
     options = Options(**options)
-    return list(plan_by_horizons(puzzle.task, options, options.budget()))
+    return list(ENGINES[engine].run(puzzle.task, options, options.budget()))
 
 
-def result(puzzle, **options):
+def result(puzzle, engine="solver", **options):
     state = SolveState(puzzle.task, Options(**options))
-    for event in events(puzzle, **options):
-        state.record("solver", event)
+    for event in events(puzzle, engine, **options):
+        state.record(engine, event)
     return state.result()
 
 
@@ -58,6 +53,16 @@ def cost(puzzle, **options):
     """The cost of the solver's last plan, replayed by the reference; None if it finds none."""
     plans = [event.plan for event in events(puzzle, **options) if isinstance(event, PlanFound)]
     return verified_cost(puzzle.task, plans[-1]) if plans else None
+
+
+def counted(puzzle, **options):
+    """The bound and the cheapest counts that the count model gives."""
+    steps = cheapest_counts(puzzle.task, registry.load("cpsat"), Options(**options))
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
 
 
 def unrolled(puzzle, encoding="sat-binary", *, any_start=False, **options):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from jugplan import Goal, Puzzle
+from jugplan.formats.puzzles import puzzle_from
 from jugplan.model.moves import all_moves
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_plan
@@ -33,6 +34,18 @@ def published():
     if not path.exists():
         pytest.skip("the published puzzles are not part of the project, and ../shared is absent")
     return json_lines(path.read_text())
+
+
+def sealed(capacities, goal, **rules):
+    """No tap and no drain, and all the water starts in the first jug."""
+    start = [capacities[0]] + [0] * (len(capacities) - 1)
+    return Puzzle(capacities, goal, start=start, tap=False, drain=False, **rules)
+
+
+def suite():
+    """The benchmark suite's puzzles by id, each with its optimum."""
+    cases = json_lines((ROOT / "benchmarks" / "suite.jsonl").read_text())
+    return {case["id"]: (puzzle_from(case["puzzle"]), case["optimum"]) for case in cases}
 
 
 def optimum(puzzle):

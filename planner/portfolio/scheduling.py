@@ -78,7 +78,8 @@ def _solver_is_slow(state: SolveState, waited: Waited) -> bool:
 
 
 def _specialist_is_needed(state: SolveState, waited: Waited) -> bool:
-    if state.plans and (state.options.encoding or state.task.objective != "moves"):
+    has_short_plan = any(len(found.plan) <= state.options.max_moves for found in state.plans)
+    if has_short_plan and (state.options.encoding or state.task.objective != "moves"):
         return False  # A plan of fewest moves is all that they could add, and it would not be given.
     may_wait = state.options.cross_check == "full" or waited.since_answer < AUTO_SECONDS
     return may_wait and not state.proves_answer("solver")

@@ -106,7 +106,7 @@ class _Team:
             self._solver_is_working = not (isinstance(event, Working) and event.loading)
         if isinstance(event, Stopped):
             self._running.discard(name)
-            del self._available[name]
+            self._available.pop(name, None)  # An engine that says why it stops is reported again as its job ends.
 
 
 def task_with_goal(puzzle: Puzzle) -> Task:

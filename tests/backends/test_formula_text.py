@@ -15,7 +15,7 @@ CONSERVED = "[jug 0 @2] + [jug 1 @2] = [jug 0 @1] + [jug 1 @1]"
 
 
 def lines(folder, horizon=2, **options):
-    list(write_formula("text", PUZZLE.task, Options(**options), horizon, [], folder / "model.txt"))
+    list(write_formula("text", PUZZLE.task, Options(**options), horizon, False, [], folder / "model.txt"))
     return (folder / "model.txt").read_text().splitlines()
 
 

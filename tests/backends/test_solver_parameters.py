@@ -3,7 +3,8 @@
 import shlex
 
 import pytest
-from in_process import attempts, cost
+import z3
+from in_process import attempts, cost, result
 from support import ROOT, optimum
 
 from jugplan import Goal, InputError, Options, Puzzle
@@ -28,7 +29,38 @@ def test_z3_gets_its_parameters():
     assert cost(PUZZLE, encoding="smt-bv", bounds=False, params=["phase=random", "restart.factor=1.2"]) == optimum(
         PUZZLE
     )
-    assert {attempt.outcome for attempt in attempts(PUZZLE, encoding="smt-bv", params="rlimit=1")} == {"undecided"}
+    calls = attempts(PUZZLE, encoding="smt-bv", params="rlimit=1")
+    assert {attempt.outcome for attempt in calls if not attempt.counts_only} == {"undecided"}
+
+
+def test_a_parameter_that_makes_cpsat_refute_a_feasible_model_changes_no_answer():
+    puzzle = Puzzle([3, 5], Goal(target=2), drain=False)
+    found = result(
+        puzzle, encoding="cpsat-table", bounds=False, cross_check="off", params="disable_constraint_expansion=true"
+    )
+    assert (found.status, found.cost) == ("optimal", 2)
+
+
+def test_a_gap_limit_does_not_raise_the_bound_or_the_cost():
+    for puzzle in (Puzzle([13, 17, 23], Goal(target=12)), Puzzle([3, 5], Goal(target=4), minimize="poured")):
+        found = result(puzzle, params="absolute_gap_limit=1000")
+        assert (found.status, found.cost) == ("optimal", optimum(puzzle))
+
+
+@pytest.mark.parametrize(("encoding", "param"), [("cpsat", "linearization_level=1"), ("smt-bv", "phase=random")])
+def test_only_a_refutation_under_a_parameter_is_proved_again(encoding, param):
+    for params in ([], [param]):
+        for call in attempts(Puzzle([3, 5], Goal(target=2)), encoding=encoding, bounds=False, params=params):
+            assert bool(call.second_proof_seconds) == (bool(params) and call.outcome == "refuted")
+
+
+def test_a_false_refutation_by_z3_is_overruled(monkeypatch):
+    builder = SmtInt.new_builder(Options(params="random_freq=0.5"))
+    literal = builder.boolean()
+    builder.clause([literal])
+    monkeypatch.setattr(builder._solver, "check", lambda *_: z3.unsat)
+    assert builder.solve()
+    assert builder.holds(literal)
 
 
 def test_z3_parameters_depend_on_the_logic():
@@ -50,7 +82,6 @@ def test_the_manual_lists_what_is_changed():
         ("--param symmetry_level=1,num_workers:12", "not a value that CP-SAT takes"),
         ("--param max_time_in_seconds=-1", "must be non-negative"),
         ("--param num_workers=12", "use --threads"),
-        ("--param relative_gap_limit=0.5", "has not proved"),
         ("--param symmetry_level", "expected KEY=VALUE"),
         ("--param symmetry_level=1 --param symmetry_level=2", "two different values"),
         ("--encoding sat-binary --param phase=random", "only the CP-SAT and SMT"),
@@ -58,7 +89,6 @@ def test_the_manual_lists_what_is_changed():
         (f"--encoding '{ROOT}/examples/plugins/smt_min.py:SmtMin' --param nope=1", "unknown Z3 parameter"),
         (f"--encoding '{ROOT}/examples/plugins/radix.py:Radix:radx=4'", "did you mean 'radix'"),
         ("--strategy linear:stride=2", "takes no parameters"),
-        ("--param use_exact_lp_reason=false", "has not proved"),
         ("--encoding smt-bv --param phase=moon", "not a value that Z3 takes"),
         ("--encoding smt-int --param arith.solver=two", "not a value that Z3 takes"),
     ],

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from dataclasses import replace
+from itertools import product
 
 import pytest
 from certifying import ample, result_of
@@ -147,14 +148,14 @@ def test_without_a_certificate_the_answer_is_still_given_and_the_old_file_kept(c
 def test_a_checker_that_runs_out_of_time_is_no_fault(monkeypatch):
     monkeypatch.setattr(running, "_DEFAULT_SECONDS", 0.3)
     puzzle = Puzzle(ENDLESS["capacities"], Goal(**ENDLESS["goal"]), ban=["pour 0 1"])
-    assert not running.is_certified(puzzle, Result(status="unsolvable"), 0, ample())
+    assert not running.is_certified(puzzle, Result(status="unsolvable"), ample(), states=0, patterns=0)
 
 
 def test_a_check_that_cannot_finish_is_not_started(monkeypatch):
     monkeypatch.setattr(running, "make_certificate", lambda *_: pytest.fail("it was started"))
     result = result_of(EASY, best_plan(EASY.task))
-    assert not running.is_certified(EASY, replace(result, plan=result.plan * 100_000), 0, ample())
-    assert not running.is_certified(replace(EASY, minimize="drawn"), result, 200_000, ample())
+    assert not running.is_certified(EASY, replace(result, plan=result.plan * 100_000), ample(), states=0, patterns=0)
+    assert not running.is_certified(replace(EASY, minimize="drawn"), result, ample(), states=200_000, patterns=0)
 
 
 def test_a_slow_kind_of_evidence_does_not_keep_a_quick_one_waiting():
@@ -178,3 +179,14 @@ def test_an_output_that_cannot_take_a_certificate_is_refused(capsys, tmp_path):
         assert (code, out, problem in errors) == (2, "", True), errors
     assert sorted(os.listdir()) == ["one.json", "two.jsonl"]
     assert (tmp_path / "one.json").read_text() == line
+
+
+def test_evidence_that_the_checker_could_not_finish_is_not_tried(monkeypatch):
+    tried = []
+    monkeypatch.setattr(running, "make_certificate", lambda puzzle, result, budget, kinds: tried.append(kinds))
+    result, budget = Result(status="optimal", cost=0, plan=()), ample()
+    for minimize, work in product(["moves", "poured"], [0, 10**6]):
+        puzzle = Puzzle([3, 5], Goal(amounts=[0]), minimize=minimize)
+        certified = running.is_certified(puzzle, result, budget, states=work, patterns=work)
+        assert certified == (minimize == "moves" or not work)
+    assert tried == [["counting", "regression", "search"], ["counting"], ["search"]]

@@ -11,6 +11,7 @@ from certifying import KINDS, all_evidence, ample, certificate, is_true, longer_
 from support import random_puzzles
 
 from jugplan import Goal, InputError, Puzzle, solve
+from jugplan.arithmetic.evidence import NoCombination
 from jugplan.arithmetic.invariants import violated_invariant
 from jugplan.certificates import checker
 from jugplan.certificates.writer import find_certificate, make_evidence, numbered
@@ -80,8 +81,9 @@ def test_the_checker_knows_every_short_argument_that_the_solver_uses():
     assert len(impossible) > 100
     for puzzle in impossible:
         text = find_certificate(puzzle, result_of(puzzle, None), ample()).text
+        kind = '"counting"' if isinstance(violated_invariant(puzzle.task), NoCombination) else '"arithmetic"'
         # With one usable jug, the solver's argument about extreme jugs also covers a total.
-        assert '"arithmetic"' in text or sum(map(bool, puzzle.capacities)) == 1, puzzle
+        assert '"arithmetic"' in text or kind in text or sum(map(bool, puzzle.capacities)) == 1, puzzle
 
 
 @pytest.mark.parametrize("minimize", ["moves", "moved"])

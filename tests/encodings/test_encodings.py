@@ -77,8 +77,8 @@ def test_a_total_at_the_largest_capacities(encoding):
         ("sat-binary", [199, 203], 201),
     ],
 )
-def test_the_guided_attempt_succeeds(encoding, capacities, target):
-    [attempt] = attempts(Puzzle(capacities, Goal(target=target)), encoding=encoding)
+def test_the_cheapest_counts_are_put_in_order(encoding, capacities, target):
+    *_, attempt = attempts(Puzzle(capacities, Goal(target=target)), encoding=encoding)
     assert (attempt.guided, attempt.outcome) == (True, "plan")
 
 

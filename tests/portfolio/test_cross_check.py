@@ -38,14 +38,14 @@ class Planted(CpSat):
 
 def test_an_inflated_bound_is_caught_by_the_search(tmp_path):
     body = """
-from jugplan.engines.counting import bound as counting
+from jugplan.solving.counts import CountModel
 
-counting.counting_bound = lambda *_: counting.CountingBound(14)
+CountModel._limit_last_move = lambda self: self._model.add(self.moves >= 14)
 Planted = CpSat
 """
     done = run("solve", 4, 9, "--target", 6, "--encoding", planted(tmp_path, body))
     assert (done.returncode, done.stdout) == (4, "")
-    assert "no plan costs less than 14" in done.stderr
+    assert "cpsat says that no plan costs less than" in done.stderr
     assert "of cost 8" in done.stderr
 
 
@@ -64,7 +64,7 @@ class Planted(CpSat):
 """
     result = jugplan.solve(PUZZLE, encoding=planted(tmp_path, body))
     assert (result.status, result.lower_bound, result.reason) == ("unknown", 8, "the solver could not decide horizon 8")
-    assert {attempt.outcome for attempt in result.attempts} == {"undecided"}
+    assert {attempt.outcome for attempt in result.attempts if not attempt.counts_only} == {"undecided"}
 
 
 def test_an_encoding_that_raises_is_blamed_with_its_line(tmp_path):

@@ -23,7 +23,9 @@ def test_the_first_examples(puzzle, cost, bounds):
     result = jugplan.solve(puzzle, bounds=bounds, cross_check="full")
     assert (result.status, result.cost, result.lower_bound, len(result.plan)) == ("optimal", cost, cost, cost)
     assert (result.found_by, result.cross_check) == ("cpsat", "agreed")
-    assert [attempt.horizon for attempt in result.attempts] == ([cost] if bounds else list(range(cost + 1)))
+    calls = [(attempt.horizon, attempt.outcome) for attempt in result.attempts]
+    assert calls[-2:] == [(cost - 1, "refuted"), (cost, "plan")]
+    assert bounds or [horizon for horizon, _ in calls] == list(range(cost + 1))
 
 
 def test_published_puzzles():

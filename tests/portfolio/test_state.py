@@ -7,16 +7,16 @@ import pytest
 from support import random_puzzles
 
 from jugplan import Disagreement, Goal, LimitReached, Options, Puzzle
+from jugplan.engines.table import ENGINES
 from jugplan.model import Evidence
 from jugplan.model.events import LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
-from jugplan.model.evidence import FAMILIES
-from jugplan.portfolio.scheduling import Waited, should_stop
+from jugplan.portfolio.scheduling import Waited, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import meets_goal, successors
 from jugplan.reference.search import best_plan
 
-FOREVER = Waited(10**6, 10**6)
+WORKERS = ["solver", "counting", "regression", "search"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,16 +29,16 @@ def value(task, plan):
     return verified_cost(task, plan), len(plan)
 
 
-def true_claims(task, family, rng):
-    """Some of the true things that a family could report."""
-    best, said = best_plan(task), Said(by=family)
-    claims = [Working(states=rng.choice([5, 10**6])), Stopped(f"the {family} met a limit")]
+def true_claims(task, engine, rng):
+    """Some of the true things that an engine could report."""
+    best, said = best_plan(task), Said(by=engine)
+    claims = [Working(states=rng.choice([5, 10**6])), Stopped(f"the {engine} met a limit")]
     if best is None:
         claims += [Unsolvable(said), LowerBound(rng.randrange(12), said)]
     else:
         cost, length = value(task, best)
         fewest = len(best_plan(task.__class__(**vars(task) | {"objective": "moves"})))
-        claims += [Solvable(said), PlanFound(best, family), LowerBound(fewest, said), LowerBound(fewest // 2, said)]
+        claims += [Solvable(said), PlanFound(best, engine), LowerBound(fewest, said), LowerBound(fewest // 2, said)]
         if task.objective != "moves":
             claims += [LowerBound(length, said, cost), LowerBound(0, said, cost), LowerBound(99, said, cost - 1)]
         plan, state = (), task.start
@@ -46,9 +46,9 @@ def true_claims(task, family, rng):
             move, state = rng.choice(steps)
             plan += (move,)
             if meets_goal(task, state) and value(task, plan) > (cost, length):
-                claims.append(PlanFound(plan, family))
+                claims.append(PlanFound(plan, engine))
                 break
-    return [(family, claim) for claim in claims if rng.random() < 0.55]
+    return [(engine, claim) for claim in claims if rng.random() < 0.45]
 
 
 def cases(seed):
@@ -57,8 +57,8 @@ def cases(seed):
         for puzzle in random_puzzles(seed, 250, jugs=(2, 3), largest=6, minimize=minimize):
             mode = rng.choice(["auto", "auto", "full", "off"])
             options = Options(cross_check=mode, encoding=rng.choice([None, "cpsat"]), max_moves=rng.choice([1, 3, 99]))
-            families = ["solver"] if mode == "off" else FAMILIES
-            yield puzzle.task, options, [c for f in families for c in true_claims(puzzle.task, f, rng)], rng
+            engines = ["solver", rng.choice(["counting", "regression"]), *([] if mode == "off" else ["search"])]
+            yield puzzle.task, options, [c for name in engines for c in true_claims(puzzle.task, name, rng)], rng
 
 
 def filled(task, options, claims):
@@ -98,8 +98,10 @@ def test_agreed_means_that_either_proof_would_do_without_the_other():
         assert (result.cross_check == "off") == (options.cross_check == "off")
         if result.cross_check == "agreed":
             agreed += 1
-            for family in FAMILIES:
-                kept = [(by, claim) for by, claim in claims if by == family or isinstance(claim, PlanFound)]
+            for family in ("solver", "reference"):
+                kept = [
+                    (by, claim) for by, claim in claims if ENGINES[by].family == family or isinstance(claim, PlanFound)
+                ]
                 alone = filled(task, Options(max_moves=options.max_moves), kept).result()
                 assert (alone.status, alone.cost) == (result.status, result.cost)
     assert agreed > 50
@@ -112,7 +114,7 @@ def test_a_false_claim_is_caught_in_any_order():
             water = None if task.objective == "moves" else cost
             lies = [Unsolvable(Said(by="liar")), LowerBound(length + 1, Said(by="liar"), water)]
             lies += [LowerBound(length + 1, Said(by="liar")), PlanFound((*best, task.moves[0], task.moves[0]), "liar")]
-            claims += [("reference", PlanFound(best, "reference")), (rng.choice(FAMILIES), rng.choice(lies))]
+            claims += [("search", PlanFound(best, "search")), (rng.choice(WORKERS), rng.choice(lies))]
             with pytest.raises(Disagreement, match="liar"):
                 filled(task, options, rng.sample(claims, len(claims)))
 
@@ -123,11 +125,11 @@ def test_the_policy_waits_for_what_is_due_and_no_longer():
         for claim in rng.sample(claims, len(claims)):
             state.record(*claim)
             before = state.result()
-            running = ["solver"] if options.cross_check == "off" else FAMILIES
-            waits = [Waited(), Waited(0.5, 0.5), Waited(3, 0.5), Waited(3, 3), FOREVER]
-            stops = [should_stop(state, running, waited) for waited in waits]
+            available = [name for name in WORKERS if name != "search" or options.cross_check != "off"]
+            waits = [Waited(), Waited(0.5, 0.5, 0.5), Waited(3, 3, 0.5), Waited(3, 3, 3), Waited(10**6, 10**6, 10**6)]
+            stops = [not engines_to_run(state, available, available, waited) for waited in waits]
             assert stops == sorted(stops), "waiting longer must not undo a decision to stop"
-            assert should_stop(state, [], Waited())
+            assert not engines_to_run(state, [], [], Waited())
             assert state.is_settled or not any(stops)
             if options.cross_check == "full" and any(stops):
                 assert before.cross_check == "agreed" or before.status == "too_long"

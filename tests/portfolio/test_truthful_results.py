@@ -1,5 +1,7 @@
 """A result says who really proved what."""
 
+from unittest.mock import patch
+
 import in_process
 from support import ROOT, json_lines, run
 
@@ -47,11 +49,12 @@ def test_check_says_that_only_the_search_ran():
 
 
 def test_an_encoding_is_credited_only_with_the_horizons_that_it_refuted():
-    with in_process.tuned(turn=0):
-        result = in_process.result(Puzzle([4, 9], Goal(target=6), ban=["fill 1"]), encoding="sat-binary")
-    refuted = [attempt.horizon for attempt in result.attempts if attempt.outcome == "refuted" and not attempt.guided]
+    result = in_process.result(Puzzle([4, 9], Goal(target=6), ban=["fill 1"]), encoding="sat-binary")
+    plain = [attempt for attempt in result.attempts if not (attempt.guided or attempt.counts_only)]
+    refuted = [attempt.horizon for attempt in plain if attempt.outcome == "refuted"]
     assert result.cost == 16
-    assert result.proof.startswith(f"sat-binary showed that no plan has from {refuted[0]} to 15 moves, and counting")
+    assert refuted == list(range(8, 16))
+    assert result.proof.startswith("sat-binary showed that no plan has from 8 to 15 moves, and cpsat showed")
 
 
 def test_no_water_poured_is_not_explained_by_the_levels():
@@ -66,13 +69,13 @@ def test_a_solver_that_starts_only_to_load_a_plugin_does_not_call_an_impossible_
     assert (result.status, result.cross_check) == ("unsolvable", "agreed")
 
 
-def test_a_new_engine_needs_only_its_row(monkeypatch):
+def test_a_new_engine_needs_only_its_row():
     def guess(task, options, budget):
         yield PlanFound(best_plan(task), "guesser")
 
     engine = Engine(name="guesser", family="solver", supports=lambda task, options: True, quick_run=guess)
-    monkeypatch.setattr("jugplan.portfolio.solve.ENGINES", (engine, *ENGINES))
-    result = jugplan.solve(FOUR_NINE, cross_check="full")
+    with patch.dict(ENGINES, {"guesser": engine, **ENGINES}, clear=True):
+        result = jugplan.solve(FOUR_NINE, cross_check="full")
     assert (result.status, result.found_by, result.cross_check) == ("optimal", "guesser", "agreed")
 
 
@@ -88,7 +91,7 @@ def test_the_least_water_within_a_limit_on_moves_is_never_called_optimal():
 def test_a_search_that_finished_is_not_blamed_when_a_named_encoding_has_yet_to_find_its_plan():
     state, best = SolveState(FOUR_NINE.task, Options(encoding="sat-binary")), best_plan(FOUR_NINE.task)
     for claim in claims(state.task, len(best), best, Search()):
-        state.record("reference", claim)
+        state.record("search", claim)
     state.record("solver", LowerBound(len(best), Search(by="sat-binary")))
     state.record("solver", PlanFound((Move.fill(0), Move.empty(0), *best), "sat-binary"))
     assert "Cross-check: the solver did not finish" in " ".join(summary_lines(FOUR_NINE, state.result()))

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from planting import arrival, plugin, started
 from support import run
 
@@ -20,11 +21,24 @@ def test_every_horizon_gets_a_row_between_the_bound_and_the_cross_check():
     assert sorted(marks, key=out.index) == marks
 
 
+@pytest.mark.parametrize(("puzzle", "best"), [("4 9 --target 6", 8), ("4 3 --levels 2,_", 6)])
+def test_by_default_the_solver_refutes_the_shorter_horizons_and_finds_the_plan(puzzle, best):
+    out = run("solve", *puzzle.split(), "--verbose").stdout
+    assert [(int(row[0]), row[1], row[-1]) for row in rows(out)[-2:]] == [
+        (best - 1, "refuted", "the operator counts alone"),
+        (best, "plan", "with the cheapest counts"),
+    ]
+    for words in ("found by cpsat", "is the cheapest way to combine the capacities", "the reference BFS agrees"):
+        assert words in out
+
+
 def test_json_gains_the_attempts_and_stays_alone_on_standard_output():
     done = run(*EXAMPLE, "--json")
-    [attempt], [row] = json.loads(done.stdout)["attempts"], rows(done.stderr)
-    assert row == ("8", "plan", *(f"{attempt[key]:,}" for key in ("variables", "constraints", "conflicts")), "guided")
-    assert "Lower bound: 8 moves, from counting: 6 = 2×9 − 3×4" in done.stderr
+    attempts = json.loads(done.stdout)["attempts"]
+    for attempt, row in zip(attempts, rows(done.stderr), strict=True):
+        sizes = (f"{attempt[key]:,}" for key in ("variables", "constraints", "conflicts"))
+        assert row[:-1] == (str(attempt["horizon"]), attempt["outcome"], *sizes)
+    assert [(attempt["counts_only"], attempt["guided"]) for attempt in attempts[-2:]] == [(True, False), (False, True)]
     assert "attempts" not in json.loads(run(*EXAMPLE[:-1], "--json").stdout)
 
 
@@ -37,4 +51,4 @@ def test_a_probe_is_not_passed_off_as_a_plan():
 def test_a_stage_is_printed_before_the_next_one_ends(tmp_path):
     with started(*EXAMPLE, "--encoding", plugin(tmp_path, "arrive()\nwhile True: pass")) as process:
         arrival(tmp_path)
-        assert process.stdout.readline().startswith("Lower bound: 8 moves")
+        assert rows("".join(process.stdout.readline() for _ in range(3)))[0][1] == "refuted"

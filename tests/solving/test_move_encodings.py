@@ -1,12 +1,11 @@
 """Every move encoding gives the same answers, in every use of the step model."""
 
 import pytest
-from in_process import attempts, cost, tuned, unrolled
+from in_process import attempts, cost, unrolled
 from support import ROOT, optimum, random_puzzles
 
 from jugplan import Goal, Options, Puzzle
 from jugplan.model.events import PlanFound
-from jugplan.solving import shortest
 from jugplan.solving.enumeration import list_cheapest, list_plans
 
 LADDER = f"{ROOT}/examples/plugins/ladder_moves.py:Ladder"
@@ -23,8 +22,8 @@ def test_the_optimum_with_all_pruning(moves, encoding):
 
 @each_move_encoding
 @pytest.mark.parametrize("encoding", ["cpsat", "sat-binary", "smt-bv"])
-def test_guided_search(moves, encoding):
-    [attempt] = attempts(Puzzle([17, 19], Goal(target=18)), encoding=encoding, move_encoding=moves)
+def test_fixed_counts(moves, encoding):
+    *_, attempt = attempts(Puzzle([17, 19], Goal(target=18)), encoding=encoding, move_encoding=moves)
     assert (attempt.guided, attempt.horizon, attempt.outcome) == (True, 34, "plan")
 
 
@@ -36,14 +35,9 @@ def test_water(moves, minimize):
 
 
 @each_move_encoding
-def test_token_flow(moves, monkeypatch):
-    used, constrain = [], shortest.constrain_to_flows
-    monkeypatch.setattr(shortest, "_PLAIN_CONFLICTS", 0)
-    monkeypatch.setattr(shortest, "constrain_to_flows", lambda *arguments: used.append(constrain(*arguments)))
-    puzzle = Puzzle([12, 7, 5], Goal(levels=[6, 6, 0]), start=[12, 0, 0], tap=False, drain=False)
-    with tuned(turn=0):  # Regression would otherwise settle it first.
-        assert cost(puzzle, encoding="cpsat", move_encoding=moves) == optimum(puzzle)
-    assert used
+def test_free_counts(moves):
+    puzzle = Puzzle([4, 9], Goal(target=6), ban=["fill 1"])  # The cheapest counts need the banned move.
+    assert cost(puzzle, encoding="cpsat", move_encoding=moves) == optimum(puzzle)
 
 
 @each_move_encoding

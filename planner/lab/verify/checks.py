@@ -14,6 +14,7 @@ from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.reference.search import best_plan
 from jugplan.solving import registry
+from jugplan.solving.colours import Colours
 from jugplan.solving.plugin import PROMISES, Keeps
 from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules
 from jugplan.solving.shortest import shortest_plan
@@ -46,7 +47,7 @@ class _Transition(NamedTuple):
 
 
 class Checker:
-    """Runs the checks without the bounds, and counts the comparisons that they make."""
+    """Runs the checks, and counts the comparisons that they make. Only `optima` uses the operator counts."""
 
     def __init__(self, options: Options) -> None:
         self.options = replace(registry.loaded(options), prune=[], bounds=False, cross_check="auto")
@@ -118,23 +119,33 @@ class Checker:
         best = best_plan(task)
         max_moves = _MAX_HORIZON if best is None else len(best) + _SPARE_MOVES
         options = replace(self.options, max_moves=max_moves, prune=SAFE_WITH_ANY_RULE)
-        events = shortest_plan(task, self.encoding, options)
-        plans = [event.plan for event in events if isinstance(event, PlanFound)]
-        for plan in plans:
-            try:
-                verified_cost(task, plan)
-            except BadPlan as error:
-                problem = f"the encoding gives the plan {_listed(plan)}, but in the reference's replay {error}"
-                return Counterexample(task, problem)
+        for bounds in (False, True):
+            if problem := self._deepening_problem(task, replace(options, bounds=bounds), best):
+                return Counterexample(task, f"with the operator counts, {problem}" if bounds else problem)
         if best is None:
             return None
-        if not plans or len(plans[-1]) > len(best):
-            return Counterexample(task, f"the encoding finds no plan as short as {_listed(best)}")
         unrolling = Unrolling(task, self.encoding, options)
         unrolling.extend(overshoot := max_moves + len(best))  # A strategy may double the horizon.
         if not _possible(unrolling, [unrolling.goal(overshoot), unrolling.steps[len(best)].idle]):
             idle = overshoot - len(best)
             return Counterexample(task, f"the encoding allows no idle steps, or fewer than {idle}, after a best plan")
+        if self.encoding.backend.integers:  # Deepening seldom gets to this model, since fixed counts mostly do.
+            unrolling = Unrolling(task, self.encoding, options)
+            assumptions = unrolling.exactly(len(best))
+            with Colours(unrolling).with_any_counts(len(best)):
+                if not _possible(unrolling, assumptions):
+                    return Counterexample(task, f"the operator counts allow no plan as short as {_listed(best)}")
+        return None
+
+    def _deepening_problem(self, task: Task, options: Options, best: Plan | None) -> str | None:
+        plans = [event.plan for event in shortest_plan(task, self.encoding, options) if isinstance(event, PlanFound)]
+        for plan in plans:
+            try:
+                verified_cost(task, plan)
+            except BadPlan as error:
+                return f"the encoding gives the plan {_listed(plan)}, but in the reference's replay {error}"
+        if best is not None and (not plans or len(plans[-1]) > len(best)):
+            return f"the encoding finds no plan as short as {_listed(best)}"
         return None
 
     def _promises(self, task: Task) -> Iterator[tuple[Keeps, Options]]:

@@ -10,7 +10,6 @@ from support import GOAL_KINDS, optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic.scaling import one_jug_goals
-from jugplan.arithmetic.token_flow import relaxation
 from jugplan.engines.counting import enumeration as lattice
 from jugplan.engines.counting import meet_in_the_middle as middle
 from jugplan.engines.counting import one_jug, totals
@@ -50,24 +49,12 @@ def test_the_deadline_may_strike_at_any_look_at_the_clock(kind, monkeypatch):
             assert 1 <= counting_bound(task, 1000, deadline).moves <= best, (task, deadline)
 
 
-@pytest.mark.parametrize(
-    ("limit", "value"),
-    [("_MAX_LAYOUTS", 1), ("_MAX_CANDIDATES", 3), ("_MAX_PAIRS", 12_000), ("_MAX_FLOWS", 1), ("MAX_PARTLY_FULL", 0)],
-)
-def test_too_many_flows_are_refused_and_never_left_out(limit, value, monkeypatch):
-    def listing(task, moves):
-        return [each.tokens.tolist() for each in relaxation.TokenFlowRelaxation(task).flows(moves, math.inf)]
-
-    cases = [(task, best, listing(task, best)) for task, best in solved("amounts")]
-    monkeypatch.setattr(relaxation, limit, value)
-    refused = 0
-    for task, best, whole in cases:
-        try:
-            assert listing(task, best) == whole, task
-        except relaxation.TooManyFlows:
-            refused += 1
-            assert counting_bound(task, 1000, math.inf).moves <= best, task
-    assert refused
+@pytest.mark.parametrize(("limit", "value"), [("_MAX_LISTED", 130), ("MAX_PARTLY_FULL", 0)])
+def test_too_many_combinations_leave_a_weaker_bound(limit, value, monkeypatch):
+    cases = [(task, totals.fewest_for_total(task, 1000, math.inf)) for task, _ in solved("total")]
+    monkeypatch.setattr(totals, limit, value)
+    losses = [whole - totals.fewest_for_total(task, 1000, math.inf) for task, whole in cases]
+    assert 0 <= min(losses) < max(losses)
 
 
 @pytest.mark.parametrize(
@@ -122,26 +109,19 @@ def test_the_ilp_takes_over_from_a_ball_that_gives_up(monkeypatch):
             assert_sound(task, best, bound.moves, bound.counts)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_MAX_FLOWS", 1), ("_EFFORT", 0.0)])
-def test_flows_that_were_not_split_raise_no_bound(limit, value, monkeypatch):
+@pytest.mark.parametrize(("limit", "value"), [("_MAX_SPLITS", 1), ("_EFFORT", 0.0)])
+def test_combinations_that_were_not_split_raise_no_bound(limit, value, monkeypatch):
     monkeypatch.setattr(totals, limit, value)
     for task, best in solved("total"):
         assert totals.split_total(task, best, math.inf)[0] == best, task
 
 
-def test_work_in_small_blocks_finds_the_same_flows(monkeypatch):
+def test_work_in_small_blocks_finds_the_same_combinations(monkeypatch):
     def listings():
-        return [
-            [
-                (each.tokens.tolist(), each.moves.tolist())
-                for each in relaxation.TokenFlowRelaxation(task).flows(best, math.inf)
-            ]
-            for task, best in solved("levels")
-        ]
+        return [sorted(totals._combinations(task, best, math.inf).tolist()) for task, best in solved("total")]
 
     whole = listings()
     monkeypatch.setattr(lattice, "_BLOCK", 3)
-    monkeypatch.setattr(relaxation, "_CHUNK", 3)
     assert listings() == whole
 
 

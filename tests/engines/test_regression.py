@@ -6,11 +6,10 @@ from itertools import product
 import numpy as np
 import pytest
 from in_process import tuned
-from support import optimum, random_puzzles
+from support import optimum, random_puzzles, sealed
 
 from jugplan import Goal, Puzzle
 from jugplan.engines.regression import array_layers
-from jugplan.engines.regression.a_star import path_of
 from jugplan.engines.regression.array_layers import ArrayLayers
 from jugplan.engines.regression.ends import count_start_keys, start_keys
 from jugplan.engines.regression.evidence import PatternsApart, PatternsClosed, StatesSearched
@@ -18,27 +17,19 @@ from jugplan.engines.regression.layers import Layers
 from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.engines.regression.patterns import BACKWARD, PatternSpace
 from jugplan.engines.regression.search import Regression
-from jugplan.model.events import PlanFound, Unsolvable
+from jugplan.model.events import Unsolvable
 from jugplan.reference.replay import verified_cost
-from jugplan.reference.rules import after, meets_goal, successors
-
-
-def sealed(capacities, goal, **rules):
-    return Puzzle(
-        capacities, goal, start=[capacities[0]] + [0] * (len(capacities) - 1), tap=False, drain=False, **rules
-    )
+from jugplan.reference.rules import successors
 
 
 def run(task, megabytes=500, work=1000):
-    """Every bound on the way, the abstract paths, and the last finding."""
-    search, bounds, paths, finding = Regression(task, megabytes), [], [], None
-    while not (search.finished or isinstance(finding, PlanFound | Unsolvable)):
+    """Every bound on the way, and the finding."""
+    search, bounds, finding = Regression(task, megabytes), [], None
+    while not search.finished:
         finding = search.advance(work)
         if search.bound and search.bound not in bounds[-1:]:
             bounds.append(search.bound)
-        if isinstance(finding, tuple):
-            paths.append(finding)
-    return bounds, paths, finding
+    return bounds, finding
 
 
 @pytest.fixture(params=["plain", "plain, both ways", "arrays", "arrays, both ways"])
@@ -51,7 +42,7 @@ def mode(request):
 def test_the_bound_is_never_too_high_and_the_search_ends_with_the_truth(mode, rules):
     kinds = set()
     for puzzle in random_puzzles(mode, 100, jugs=(2, 4), largest=11, rules=rules):
-        best, (bounds, _, finding) = optimum(puzzle), run(puzzle.task)
+        best, (bounds, finding) = optimum(puzzle), run(puzzle.task)
         kinds |= {type(bound.evidence) for bound in bounds}
         if best is None:
             assert isinstance(finding, Unsolvable), puzzle
@@ -62,35 +53,6 @@ def test_the_bound_is_never_too_high_and_the_search_ends_with_the_truth(mode, ru
     assert kinds >= {PatternsApart, PatternsClosed} | ({StatesSearched} if rules else set())
 
 
-def ends_of(task, paths):
-    """The last state of every sequence of moves that follows one of the paths."""
-    reached = {(step.before, task.start) for step in paths[0]}
-    for steps in paths:
-        reached = {
-            (step.after, after(task, state, move))
-            for step in steps
-            for pattern, state in reached
-            for move in step.moves
-            if pattern == step.before and after(task, state, move)[step.jug] == step.level
-        }
-    return {state for _, state in reached}
-
-
-def test_whatever_follows_an_abstract_path_meets_the_goal(mode):
-    followed = 0
-    for puzzle in random_puzzles(3, 60, jugs=(2, 4), largest=11):
-        _, offered, finding = run(task := puzzle.task)
-        for paths in filter(None, offered):
-            assert all(paths), puzzle
-            assert all(meets_goal(task, state) for state in ends_of(task, paths)), puzzle
-            followed += bool(ends_of(task, paths))
-        if isinstance(finding, PlanFound) and finding.plan:
-            ends = ends_of(task, path_of(task, finding.plan))
-            assert ends, puzzle
-            assert all(meets_goal(task, state) for state in ends), puzzle
-    assert followed > 20
-
-
 def test_every_mode_gives_the_same_bound_from_patterns_alone(mode):
     """The last puzzle is refuted only because patterns limit what the free jugs hold."""
     for puzzle, length in [
@@ -98,13 +60,14 @@ def test_every_mode_gives_the_same_bound_from_patterns_alone(mode):
         (Puzzle([3, 5], Goal(target=4)), 6),
         (Puzzle([3, 5], Goal(target=4), drain=False), None),
     ]:
-        _, paths, finding = run(puzzle.task)
-        assert len(paths[0]) == length if length else isinstance(finding.evidence, PatternsClosed)
+        bounds, finding = run(puzzle.task)
+        from_patterns = [bound.moves for bound in bounds if isinstance(bound.evidence, PatternsApart)]
+        assert from_patterns[-1] == length if length else isinstance(finding.evidence, PatternsClosed)
 
 
 def test_a_small_closed_set_is_explained():
     puzzle = sealed([75456, 42894, 42575, 41446], Goal(levels=[25152, 25152, 25152, 0]))
-    reason = run(puzzle.task)[2].evidence.explain(puzzle.task)
+    reason = run(puzzle.task)[1].evidence.explain(puzzle.task)
     assert reason == "only 7 patterns of levels can lead to the goal, and the start is none of them"
 
 
@@ -112,7 +75,7 @@ def test_keys_of_more_than_63_bits_stay_exact(mode):
     small = sealed([60, 31, 26, 16], Goal(levels=[20, 20, 20, 0]))
     factor = 2**40  # A key that wrapped would lose whole digits.
     large = sealed([c * factor for c in small.capacities], Goal(levels=[20 * factor] * 3 + [0]))
-    assert len(run(large.task)[2].plan) == optimum(small) == 12
+    assert len(run(large.task)[1].plan) == optimum(small) == 12
 
 
 def test_huge_jugs_with_no_common_divisor_get_the_true_answer(mode):
@@ -127,7 +90,7 @@ def test_huge_jugs_with_no_common_divisor_get_the_true_answer(mode):
             if steps := list(successors(puzzle.task, state)):
                 state = steps[turn * 5 % len(steps)][1]
         puzzle = replace(puzzle, goal=Goal(levels=[None, *state[1:]]))
-        best, (bounds, _, finding) = optimum(puzzle), run(puzzle.task)
+        best, (bounds, finding) = optimum(puzzle), run(puzzle.task)
         assert all(bound.moves <= best for bound in bounds), puzzle
         if finding is not None:
             assert verified_cost(puzzle.task, finding.plan) == best, puzzle
@@ -140,16 +103,16 @@ def test_arrays_give_up_when_later_keys_pass_63_bits():
     small = Puzzle([3, 5, 31, 37, 41], Goal(levels=[1, 4, None, None, None]))
     large = Puzzle([c * factor for c in small.capacities], Goal(levels=[factor, 4 * factor, None, None, None]))
     with tuned(arrays=True):
-        bounds, _, finding = run(large.task)
+        bounds, finding = run(large.task)
     assert finding is None
     assert 0 < bounds[-1].moves <= optimum(small)
 
 
 def test_too_little_memory_leaves_a_proved_bound():
     task = sealed([49697, 13550, 13722, 26747], Goal(target=15590)).task
-    bounds, paths, finding = run(task, megabytes=0.5)
-    assert (paths, finding) == ([], None)
-    assert 10 < bounds[-1].moves < len(run(task)[2].plan) == 179
+    bounds, finding = run(task, megabytes=0.5)
+    assert finding is None
+    assert 10 < bounds[-1].moves < len(run(task)[1].plan) == 179
 
 
 def test_many_states_are_looked_up_a_few_at_a_time(monkeypatch):
@@ -183,7 +146,7 @@ def test_the_size_of_the_slices_changes_nothing():
 
 def test_too_many_placings_to_list_end_at_the_memory_allowance():
     task = Puzzle(range(100, 140), Goal(amounts=range(1, 20))).task
-    assert run(task, megabytes=1) == ([], [], None)
+    assert run(task, megabytes=1) == ([], None)
 
 
 @pytest.mark.parametrize("tap", [False, True])

@@ -71,10 +71,6 @@ def test_the_printed_equation_adds_up_and_the_moves_are_the_plans(unit):
             "and it takes at least 8 moves",
         ),
         (
-            Puzzle([4, 9], Goal(levels=[0, 6])),
-            "every way to combine the capacities into the goal's levels takes at least 9 moves (the token-flow bound)",
-        ),
-        (
             Puzzle([11, 22, 29], Goal(total=61)),
             "every way to make a total of 61 from parts that fit their jugs takes at least 14 moves",
         ),
