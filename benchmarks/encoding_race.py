@@ -19,7 +19,7 @@ from jugplan.lab.bench.summary import Standings, grouped
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "encoding-race.md"
 PLUGINS = ROOT / "examples" / "plugins"
-OPTIONS = Options(bounds=False, time_limit=3)
+OPTIONS = Options(time_limit=3)
 FOR_EVERY_AXIS = ["long-74", "many-4jugs-7", "sealed-3jugs-18", "large-1e4"]
 BOTH = ["sat-binary", "cpsat"]
 AXES: dict[str, dict[str, Any]] = {

@@ -49,6 +49,9 @@ class Budget:
         """Time spent in this block does not count."""
         since = time.monotonic()
         yield
-        pause = time.monotonic() - since
-        self._began += pause
-        self.deadline += pause
+        self.give_back(time.monotonic() - since)
+
+    def give_back(self, seconds: float) -> None:
+        """That much of the time spent so far does not count."""
+        self._began += seconds
+        self.deadline += seconds

@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from xml.etree import ElementTree
 
@@ -25,13 +25,13 @@ from support import COMMAND, ROOT, json_lines, optimum, run
 
 from jugplan import Goal, InputError, Options, Puzzle, generate
 from jugplan.cli import main
+from jugplan.encodings.cpsat import CpSat
 from jugplan.lab.bench import benchmark as bench_module
 from jugplan.lab.bench.benchmark import bench
 from jugplan.lab.bench.folder import locked
 from jugplan.lab.bench.suites import read_suite
-from jugplan.solving import HorizonStrategy
+from jugplan.solving import Constraint, HorizonStrategy
 
-PLAIN = Options(bounds=False)
 DIE_HARD = {"capacities": [3, 5], "goal": {"target": 4}}
 # The best plans of DIE_HARD pour from 5 into 3. Without that pour, the best has 8 moves.
 NO_POUR_INTO_3 = "self.builder.implies([when] if target.capacity == 3 else [-1], [])"
@@ -108,7 +108,7 @@ def test_the_grid_is_the_product_of_the_settings_that_apply(tmp_path, no_figures
 def test_every_run_has_a_process_of_its_own(tmp_path, no_figures):
     log = tmp_path / "pids"
     spec = before_each_pour(tmp_path / "spy.py", f"open({str(log)!r}, 'a').write(f'{{os.getpid()}} ')")
-    result = bench(puzzles(2), tmp_path, PLAIN, encodings=[spec], seeds=2, prunes=[[], ["undo"]], jobs=3)
+    result = bench(puzzles(2), tmp_path, encodings=[spec], seeds=2, prunes=[[], ["undo"]], jobs=3)
     pids = set(map(int, log.read_text().split()))
     assert len(pids) == len(result.runs) == 8
     assert not any(map(psutil.pid_exists, pids))
@@ -125,7 +125,7 @@ def test_each_way_to_fail_is_an_outcome(tmp_path, no_figures):
         "wrong": "return",
     }
     specs = [before_each_pour(tmp_path / f"{name}.py", statement) for name, statement in failures.items()]
-    result = bench([DIE_HARD], tmp_path, Options(bounds=False, time_limit=3, memory_limit=200), encodings=specs, jobs=2)
+    result = bench([DIE_HARD], tmp_path, Options(time_limit=3, memory_limit=200), encodings=specs, jobs=2)
     assert [run.outcome for run in result.runs] == list(failures)
     assert [run.label for run in result.runs] == specs
     assert result.runs[1].cost is None, "the reference knows the answer, and must not give it"
@@ -135,7 +135,7 @@ def test_each_way_to_fail_is_an_outcome(tmp_path, no_figures):
 
 def test_what_an_encoding_cannot_take_is_refused_and_counted(tmp_path, no_figures):
     suite = [Puzzle([10**9, 7], Goal(target=7)), DIE_HARD | {"minimize": "poured"}, DIE_HARD]
-    result = bench(suite, tmp_path, PLAIN, encodings="sat-direct")
+    result = bench(suite, tmp_path, encodings="sat-direct")
     assert [run.outcome for run in result.runs] == ["refused", "refused", "solved"]
     assert result.standings[0].par2 == pytest.approx((4 * 60 + result.runs[2].seconds) / 3)
 
@@ -144,7 +144,7 @@ def test_decimal_costs_and_unsolvable_puzzles_survive_the_file(tmp_path, no_figu
     suite = tmp_path / "suite.jsonl"
     suite.write_bytes(
         b'\xef\xbb\xbf{"id": 1.5, "Optimum": 2.50, "puzzle": {"capacities": [1.5, 2.5], "goal": {"target": 1}, '
-        b'"minimize": "drawn"}}\r\n\r\n{"puzzle": {"capacities": [2, 4], "goal": {"target": 1}}, '
+        b'"minimize": "drawn"}}\r\n\r\n{"puzzle": {"capacities": [2, 4], "goal": {"target": 1}, "drain": false}, '
         b'"optimum": "unsolvable"}'
     )
     first, second = (bench(suite, tmp_path, encodings=["cpsat"]) for _ in range(2))
@@ -167,8 +167,8 @@ def test_a_wrong_answer_is_loud(key, evidence, tmp_path, capsys, no_figures):
 def test_a_later_run_can_show_an_earlier_one_wrong(tmp_path, monkeypatch, no_figures):
     monkeypatch.setattr(bench_module, "reference_cost", lambda *_: None)  # As for a puzzle beyond search.
     spec = before_each_pour(tmp_path / "lossy.py", NO_POUR_INTO_3)
-    assert not bench([DIE_HARD], tmp_path, PLAIN, encodings=[spec]).wrong
-    [wrong] = bench([DIE_HARD], tmp_path, PLAIN, encodings=[spec, "sat-order"]).wrong
+    assert not bench([DIE_HARD], tmp_path, encodings=[spec]).wrong
+    [wrong] = bench([DIE_HARD], tmp_path, encodings=[spec, "sat-order"]).wrong
     assert "sat-order found a valid plan of cost 6" in wrong.contradiction
     assert [row["outcome"] for row in stored(tmp_path)] == ["wrong", "solved"]
 
@@ -182,7 +182,7 @@ def test_a_corrected_key_changes_the_verdict_and_redoes_nothing(tmp_path, no_fig
 def test_only_what_changed_is_redone_and_nothing_is_lost(tmp_path, no_figures):
     spec = plant(tmp_path / "mine.py")
 
-    def made(suite, options=PLAIN, spec=spec):
+    def made(suite, options=None, spec=spec):
         result = bench(suite, tmp_path, options, encodings=[spec, "sat-order"])
         return len(result.runs) - result.reused
 
@@ -191,7 +191,7 @@ def test_only_what_changed_is_redone_and_nothing_is_lost(tmp_path, no_figures):
     first = (tmp_path / "runs.jsonl").read_text()
     assert made([one], spec=plant(tmp_path / "moved.py")) == 0
     assert made([one, two]) == 2
-    assert made([one], Options(bounds=False, time_limit=59)) == 2
+    assert made([one], Options(time_limit=59)) == 2
     plant(tmp_path / "mine.py", SAT + "# edited\n")
     assert made([one]) == 1
     assert (tmp_path / "runs.jsonl").read_text().startswith(first)
@@ -225,7 +225,7 @@ def labels(tmp_path, flags, capsys):
         ),
         (
             "--constraint none --constraint 'rules.py:SomeJugAtAnEnd + rules.py:NeverBackToStart'",
-            {"sat-order", "sat-order +SomeJugAtAnEnd +NeverBackToStart"},
+            {"sat-order prune=all", "sat-order +SomeJugAtAnEnd +NeverBackToStart prune=no-ops,undo"},
         ),
     ],
 )
@@ -325,12 +325,86 @@ def test_a_suites_keys_follow_it_into_each_run_and_repeated_ids_are_told_apart(t
     ]
 
 
-def test_a_run_that_counting_settled_is_not_credited_to_the_encoding(tmp_path, no_figures):
-    result = bench([{"capacities": [2, 4], "goal": {"target": 1}}, DIE_HARD], tmp_path, encodings="sat-order", bfs=True)
-    rows = {row.label: (row.solved, row.counting, row.best) for row in result.standings}
-    assert rows == {"sat-order": (1, 1, True), "bfs": (2, 0, False)}
-    assert re.search(r"^sat-order +1/1 .*best encoding$", str(result), re.MULTILINE)
-    assert result.report.read_text().count(">counting</td>") == 3, "once in each table by puzzle"
+class NoMoves(Constraint):
+    def constrain(self, step):
+        self.builder.clause([step.idle])
+
+
+class NoRules(CpSat):
+    def pour(self, *_):
+        pass
+
+    def unchanged(self, *_):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("plugins", "ids", "outcomes"),
+    [
+        ({"encodings": "cpsat"}, ["start-3x200"], {"solved"}),
+        ({"encodings": "cpsat", "constraints": NoMoves}, ["start-3x200", "none-gcd"], {"wrong", "undecided"}),
+        ({"encodings": NoRules}, ["deep-60", "share-3x100"], {"wrong"}),
+    ],
+)
+def test_a_model_that_cannot_plan_gets_no_credit(plugins, ids, outcomes, tmp_path, no_figures):
+    suite = [line for line in json_lines((ROOT / "benchmarks/suite.jsonl").read_text()) if line["id"] in ids]
+    options = Options(max_moves=100 if "deep-60" in ids else 12)
+    result = bench(suite, tmp_path, options, bounds=[True, False], jobs=2, **plugins)
+    assert len(result.runs) == 2 * len(ids)
+    assert {run.outcome for run in result.runs} == outcomes
+
+
+def test_the_solver_is_alone_and_the_bounds_are_off_unless_asked_for(tmp_path, no_figures):
+    suite = [{"capacities": [2, 4], "goal": {"target": 1}}, DIE_HARD]
+    no_plan, plain = bench(suite, tmp_path, Options(max_moves=8), encodings="sat-order").runs
+    assert (no_plan.outcome, no_plan.reason) == ("undecided", "there is no plan within the limit of 8 moves")
+    assert [call.horizon for call in plain.attempts] == list(range(7))
+
+
+def test_a_plugin_that_turns_switches_off_is_labelled_and_each_run_records_its_pruning(tmp_path, no_figures):
+    rule = f"{ROOT}/examples/plugins/rules.py:NeverBackToStart"
+    suite = [DIE_HARD, DIE_HARD | {"forbid": [[3, 5]]}]
+    result = bench(suite, tmp_path, encodings="sat-order", constraints=["none", rule])
+    with_rule = ("sat-order +NeverBackToStart prune=no-ops,undo", ("no-ops", "undo", "NeverBackToStart"))
+    assert [(run.label, run.pruning) for run in result.runs] == [
+        ("sat-order prune=all", ("no-ops", "undo", "order", "symmetry", "structure")),
+        with_rule,
+        ("sat-order prune=all", ("no-ops", "undo", "symmetry")),
+        with_rule,
+    ]
+    assert "no-ops, undo, NeverBackToStart (2 runs)" in result.report.read_text()
+
+
+@pytest.mark.parametrize(("second_proof", "outcome"), [(True, "solved"), (False, "timeout")])
+def test_a_second_proof_is_not_timed_even_if_it_spans_the_limit(second_proof, outcome, tmp_path, no_figures):
+    class Slow(CpSat):
+        @classmethod
+        def new_builder(cls, options):
+            builder = super().new_builder(options)
+
+            def slow_once(*arguments):
+                del builder.solve
+                with builder._second_proof() if second_proof else nullcontext():
+                    time.sleep(1.1)
+                return builder.solve(*arguments)
+
+            builder.solve = slow_once
+            return builder
+
+    [run] = bench([DIE_HARD], tmp_path, Options(time_limit=1), encodings=Slow, params="symmetry_level=1").runs
+    assert run.outcome == outcome
+    assert run.seconds <= 1
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_what_counting_settled_in_an_old_release_is_not_reused(release, tmp_path, no_figures):
+    old_runs = (ROOT / "tests/stored" / release / "bench/runs.jsonl").read_text()
+    (tmp_path / "runs.jsonl").write_text(old_runs)
+    old = next(row for row in json_lines(old_runs) if row["found_by"] == "counting")
+    options = Options(time_limit=old["configuration"]["time_limit"])
+    result = bench(old["puzzle"], tmp_path, options, encodings=old["label"], bounds=True)
+    assert (result.reused, result.standings[0].solved) == (0, 0)
+    assert (tmp_path / "runs.jsonl").read_text().startswith(old_runs)
 
 
 def test_a_figure_of_an_earlier_command_does_not_stay_behind(tmp_path, monkeypatch):
@@ -565,7 +639,6 @@ def test_a_cluster_gets_the_plugins_and_survives_a_lost_worker(cluster, tmp_path
     result = bench(
         suite,
         tmp_path / "out",
-        PLAIN,
         encodings=[spec],
         constraints=[f"{rule}:Rule"],
         strategies=[FromACell],

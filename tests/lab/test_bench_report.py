@@ -84,10 +84,21 @@ def test_the_best_encoding_is_neither_the_search_nor_a_wrong_one():
 
 def test_scaling_shows_the_median_and_the_spread_over_seeds():
     runs = [made_up(seconds=seconds, seed=seed, extra={"size": 5}) for seed, seconds in enumerate([1, 2, 7])]
-    runs += [made_up(outcome="timeout", extra={"size": 8}), made_up(found_by="counting", extra={"size": 9}), made_up()]
+    runs += [made_up(outcome="timeout", extra={"size": 8}), made_up()]
     [axes] = Figures(runs).scaling("size").axes
     assert axes.lines[0].get_xydata().tolist() == [[5, 2], [8, 20]]
     assert axes.collections[0].get_segments()[0].tolist() == [[5, 1], [5, 7]]
+
+
+@pytest.mark.parametrize("kind", ["counts_only", "guided"])
+def test_calls_that_find_or_fix_the_counts_stay_out_of_the_horizons_and_sizes(kind):
+    plain = made_up()
+    other = replace(plain.attempts[0], horizon=50, variables=999, constraints=999, **{kind: True})
+    runs = [replace(plain, attempts=(other, *plain.attempts)), made_up(puzzle="q", capacity=4, attempts=(other,))]
+    assert [(run.variables, run.constraints, run.conflicts) for run in runs] == [(20, 600, 21), (None, None, 7)]
+    [horizon], [size] = Figures(runs).horizon().axes, Figures(runs).size().axes
+    assert horizon.lines[0].get_xydata().tolist() == [[1, 0.5], [2, 1]]
+    assert size.lines[0].get_xydata().tolist() == [[9, 300]]
 
 
 def test_scaling_against_text_has_a_tick_for_each_value():

@@ -95,10 +95,10 @@ def bench(
 ) -> Benchmark:
     """Run every puzzle under every combination of the listed settings, and write the runs and a report in `out`.
 
-    `options` gives the limits, the first seed and each setting that is not listed. With no encoding in either,
-    all installed ones race. Runs that `out` already holds are not made again.
+    `options` gives the limits, the first seed and each setting that is not listed, except that only `bounds`
+    turns the bounds on. With no encoding in either, all installed ones race. Stored runs are not made again.
     """
-    options = options or Options()
+    options = replace(options or Options(), bounds=False)
     check_whole("seeds", seeds, 1, MAX_RUNS)
     check_whole("jobs", jobs, 1, _MAX_JOBS)
     replace(options, seed=options.seed + seeds - 1)  # Checks the last seed's range.

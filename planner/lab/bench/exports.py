@@ -14,7 +14,7 @@ from jugplan.lab.bench.summary import Standings
 from jugplan.render.tables import printable
 
 _RUN_COLUMNS = (
-    "id", "puzzle_label", "label", "seed", "outcome", "settled_by_counting", "status", "cost", "lower_bound",
+    "id", "puzzle_label", "label", "seed", "outcome", "status", "cost", "lower_bound", "pruning",
     "found_by", "seconds", "startup_seconds", "peak_megabytes", "conflicts", "variables", "constraints", "jugs",
     "capacity", "optimum", "reason", "contradiction", "timestamp", "revision", "key", "solver_parameters",
 )  # fmt: skip

@@ -24,31 +24,28 @@ _MAX_ALL_PAIRS = 4
 _MAX_PAIRS = 15
 _MAX_PUZZLES = 9
 _LIMIT_LINE: Style = {"color": "grey", "linestyle": "--", "linewidth": 0.7}
-_COUNTED: Style = {"color": "grey", "marker": "o", "linestyle": "none", "markerfacecolor": "white"}
 _SOLVED: Style = {"color": COLOURS[0], "marker": "o", "linestyle": "none", "alpha": 0.8}
 _UNSOLVED: Style = {"color": COLOURS[1], "marker": "x", "linestyle": "none"}
 
-_CACTUS = (
-    "Each configuration's solved runs, quickest first. Lower and further right is better. "
-    "A hollow grey dot is a run that counting settled without the encoding."
-)
+_CACTUS = "Each configuration's solved runs, quickest first. Lower and further right is better."
 _SCATTER = (
     "Seconds for the same puzzle and seed. Above the diagonal, the configuration on the horizontal axis is quicker. "
-    "A cross on a dashed line was not solved on that side. A hollow dot was settled by counting. With more than "
+    "A cross on a dashed line was not solved on that side. With more than "
     f"{_MAX_ALL_PAIRS} configurations, the best encoding is compared with up to {_MAX_PAIRS} others."
 )
 _HORIZON = (
     "Seconds spent building and solving all horizons up to each one, with the first seed, on up to "
-    f"{_MAX_PUZZLES} puzzles that took longest. A line that ends without a marker did not solve its puzzle."
+    f"{_MAX_PUZZLES} puzzles that took longest. A line that ends without a marker did not solve its puzzle. "
+    "Time spent on finding and ordering operator counts is left out."
 )
 _SIZE = (
     "Clauses or constraints for one step, against the puzzle's largest capacity. More jugs also make a larger "
-    "step, and a CP-SAT table counts as one constraint. Runs that finished no horizon are left out."
+    "step, and a CP-SAT table counts as one constraint. Models with fixed operator counts are left out."
 )
 _SCALING = (
     "For each seed, the median time of the puzzles with that value. The marker is the median over the seeds, and the "
-    "bar runs from the quickest seed to the slowest. An unsolved run counts as twice the time limit. Runs that "
-    "counting settled, and puzzles without a value, are left out."
+    "bar runs from the quickest seed to the slowest. An unsolved run counts as twice the time limit. Puzzles "
+    "without a value are left out."
 )
 
 
@@ -77,11 +74,8 @@ class Figures:
         figure = with_legend(3.2, self._styles)
         axes = figure.subplots()
         for label, runs in self._groups.items():
-            solved = sorted((run for run in runs if run.outcome == "solved"), key=self._seconds)
-            marked = [place for place, run in enumerate(solved) if run.credited][:: 1 + len(solved) // 40]
-            axes.plot(range(1, len(solved) + 1), [*map(self._seconds, solved)], markevery=marked, **self._styles[label])
-            counted = [(place, self._seconds(run)) for place, run in enumerate(solved, 1) if not run.credited]
-            _scatter(axes, counted, _COUNTED)
+            times = sorted(self._seconds(run) for run in runs if run.outcome == "solved")
+            axes.plot(range(1, len(times) + 1), times, markevery=1 + len(times) // 40, **self._styles[label])
         axes.set(xlabel="runs solved", xlim=(0, len(self._runs) / len(self._groups) + 0.5))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         self._time_axis(axes)
@@ -102,9 +96,10 @@ class Figures:
         return figure
 
     def horizon(self) -> Figure:
-        puzzles = grouped((run for run in self._runs if run.attempts and run.seed == self._runs[0].seed), "puzzle_key")
+        seed = self._runs[0].seed
+        puzzles = grouped((run for run in self._runs if run.step_attempts and run.seed == seed), "puzzle_key")
         if not puzzles:
-            return note("No run finished a horizon.")
+            return note("No run finished a horizon of the whole step model.")
         slowest = sorted(puzzles, key=lambda key: -sum(run.seconds for run in puzzles[key]))[:_MAX_PUZZLES]
         shown = [runs for key, runs in puzzles.items() if key in slowest]
         labels = {run.label for runs in shown for run in runs}
@@ -116,13 +111,13 @@ class Figures:
         for place, runs in enumerate(shown):
             axes = figure.add_subplot(rows, columns, place + 1)
             for run in runs:
-                calls = sorted(run.attempts, key=lambda call: call.horizon)
+                calls = sorted(run.step_attempts, key=lambda call: call.horizon)
                 sums = accumulate(call.build_seconds + call.solve_seconds for call in calls)
                 spent = [max(seconds, _LEAST_SECONDS) for seconds in sums]
-                marked = [len(calls) - 1] if run.credited else []
+                marked = [len(calls) - 1] if run.outcome == "solved" else []
                 axes.plot([call.horizon for call in calls], spent, markevery=marked, **self._styles[run.label])
             axes.set_title(shortened(runs[0].puzzle_label, 28))
-            axes.set_xlim(0, 1.05 * max(call.horizon for run in runs for call in run.attempts) + 0.5)
+            axes.set_xlim(0, 1.05 * max(call.horizon for run in runs for call in run.step_attempts) + 0.5)
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
             logarithmic(axes, "y", _LEAST_SECONDS, longest, 6)
             axes.tick_params(labelleft=place % columns == 0)
@@ -135,7 +130,7 @@ class Figures:
             label: self._styles[label] | {"linestyle": "none", "fillstyle": "none"} for label in points if points[label]
         }
         if not dots:
-            return note("No run finished a horizon.")
+            return note("No run finished a horizon of the whole step model.")
         figure = with_legend(3.2, dots)
         axes = figure.subplots()
         for label, style in dots.items():
@@ -148,9 +143,9 @@ class Figures:
         return figure
 
     def scaling(self, key: str) -> Figure:
-        runs = [run for run in self._runs if run.value_of(key) is not None and not run.settled_by_counting]
+        runs = [run for run in self._runs if run.value_of(key) is not None]
         if not runs:
-            return note("Counting settled every puzzle that has a value.")
+            return note("No puzzle has a value.")
         figure = with_legend(3.2, self._styles)
         axes = figure.subplots()
         places = _value_axis(axes, [run.value_of(key) for run in runs])
@@ -175,9 +170,9 @@ class Figures:
         axes.axhline(edge, **_LIMIT_LINE)
         axes.axvline(edge, **_LIMIT_LINE)
         # Both groups are in the grid's order, so each pair shares its puzzle and seed.
-        pairs = list(zip(self._groups[across], self._groups[up], strict=True))
-        for style in (_COUNTED, _SOLVED, _UNSOLVED):
-            _scatter(axes, [(self._seconds(x), self._seconds(y)) for x, y in pairs if _dot(x, y) is style], style)
+        points = list(zip(*(map(self._seconds, self._groups[label]) for label in (across, up)), strict=True))
+        _scatter(axes, [point for point in points if edge not in point], _SOLVED)
+        _scatter(axes, [point for point in points if edge in point], _UNSOLVED)
         for which in "xy":
             logarithmic(axes, which, self._quickest, edge, 4)
         axes.tick_params(labelsize=7)
@@ -200,12 +195,6 @@ def _scatter(axes: Axes, points: Sequence[tuple[float, float]], style: Style) ->
         axes.plot(*zip(*points, strict=True), **style)
 
 
-def _dot(x: Run, y: Run) -> Style:
-    if x.settled_by_counting or y.settled_by_counting:
-        return _COUNTED
-    return _SOLVED if x.credited and y.credited else _UNSOLVED
-
-
 def _shape(panels: int) -> tuple[int, int]:
     return min(panels, 3), math.ceil(panels / 3)
 
@@ -217,11 +206,10 @@ def _wrapped(label: str) -> str:
 def _step_sizes(runs: Sequence[Run]) -> Iterator[tuple[float, float]]:
     """Each run's largest capacity, and its constraints for one step."""
     for run in runs:
-        calls = [call for call in run.attempts if call.horizon and call.constraints]
+        calls = [call for call in run.step_attempts if call.horizon and call.constraints]
         if calls and run.capacity:
-            # A guided model lacks most moves. The start and the goal add least to each step of the longest model.
-            plain = [call for call in calls if not call.guided] or calls
-            yield float(run.capacity), min(call.constraints / call.horizon for call in plain)
+            # The start and the goal add least to each step of the longest model.
+            yield float(run.capacity), min(call.constraints / call.horizon for call in calls)
 
 
 def _value_axis(axes: Axes, values: Sequence[Any]) -> Sequence[float]:

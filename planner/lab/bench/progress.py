@@ -40,8 +40,6 @@ def _log(progress: BenchProgress) -> None:
     if progress.stage == "waiting":
         print(_STAGES["waiting"], file=sys.stderr)
     elif run := progress.run:
-        outcome = (
-            "WRONG" if run.outcome == "wrong" else "settled by counting" if run.settled_by_counting else run.outcome
-        )
+        outcome = "WRONG" if run.outcome == "wrong" else run.outcome
         line = f"{run.label} on puzzle {run.puzzle_label}: {outcome}, {run.seconds:.2f} s"
         print(f"[{progress.done}/{progress.total}]", printable(line), file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ NO_FIGURES = f"the figures need matplotlib; {LAB_EXTRA}, then run the same comma
 _TABLES = ("report.html", "runs.csv", "summary.csv", "summary.tex")
 _FIGURES = [f"{name}.{kind}" for name in ("cactus", "scatter", "horizon", "size", "scaling") for kind in ("svg", "pdf")]
 ALL_FILES = (*_TABLES, *_FIGURES)
+_SETUP = ["configuration", "settings", "pruning that ran", "solver parameters", "source", "revision"]
 _PAGE_LETTERS = 98
 """About how many letters of the headings fit across the page, beside the puzzle and its answer."""
 
@@ -76,8 +78,6 @@ def _cell(runs: Sequence[Run], text: str, is_least: bool) -> Cell:
     worst = min(failed, key=lambda run: run.outcome != "wrong", default=None)
     if worst and (worst.outcome == "wrong" or len(failed) == len(runs)):
         return Cell(worst.outcome, worst.outcome, worst.contradiction or worst.reason or "")
-    if not any(run.credited for run in runs):
-        return Cell("counting", "counting", "Arithmetic settled this puzzle without the encoding.")
     share = f" ({len(runs) - len(failed)}/{len(runs)})" if failed else ""
     return Cell(text + share, "best" if is_least and _may_be_best(runs) else "")
 
@@ -96,7 +96,7 @@ def _page(runs: Sequence[Run], standings: Standings, plots: "Sequence[Plot]") ->
         seconds=_split(puzzle_table(runs, "seconds", ".3f")),
         conflicts=_split(puzzle_table(runs, "conflicts", ",.0f")),
         constraints=_split(puzzle_table(runs, "constraints", ",.0f")),
-        setup=Table(["configuration", "settings", "solver parameters", "source", "revision"], _setup_rows(runs)),
+        setup=Table(_SETUP, _setup_rows(runs)),
         software=map(_software, grouped(runs, "platform").values()),
     )
 
@@ -118,7 +118,9 @@ def _software(runs: Sequence[Run]) -> str:
 
 
 def _setup_rows(runs: Sequence[Run]) -> Iterator[list[Cell]]:
-    for label, [run, *_] in grouped(runs, "label").items():
+    for label, own in grouped(runs, "label").items():
+        run, uses = own[0], Counter(", ".join(each.pruning) or "none" for each in own if each.pruning is not None)
+        pruning = "; ".join(f"{rules} ({counted(count, 'run')})" for rules, count in uses.items())
         settings = " ".join(run.configuration.setting_texts().values())
         parameters = " ".join(map("=".join, run.solver_parameters.items()))
-        yield list(map(Cell, [label, settings, parameters, run.configuration.source, run.revision]))
+        yield list(map(Cell, [label, settings, pruning, parameters, run.configuration.source, run.revision]))

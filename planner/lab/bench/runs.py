@@ -10,9 +10,9 @@ FORMAT = 1
 MEASURES_OF_PUZZLE = ("capacity", "jugs", "optimum")
 """What time can be plotted against, besides a suite's own keys."""
 
-RunStatus = Literal["optimal", "unsolvable", "invalid", "timeout", "memory", "refused", "crash"]
+RunStatus = Literal["optimal", "unsolvable", "invalid", "timeout", "memory", "undecided", "refused", "crash"]
 """How a run ended. `invalid` is a plan that fails the reference's replay."""
-Outcome = Literal["solved", "wrong", "timeout", "memory", "refused", "crash"]
+Outcome = Literal["solved", "wrong", "timeout", "memory", "undecided", "refused", "crash"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +38,7 @@ class Run:
     startup_seconds: float
     peak_megabytes: float
     configuration: Configuration
+    pruning: tuple[str, ...] | None = None
     solver_parameters: dict[str, str] = field(default_factory=dict)
     puzzle: dict[str, Any]
     puzzle_key: str
@@ -50,13 +51,9 @@ class Run:
     attempts: tuple[Attempt, ...] = ()
 
     @property
-    def settled_by_counting(self) -> bool:
-        return self.outcome == "solved" and self.found_by == "counting"
-
-    @property
-    def credited(self) -> bool:
-        """Whether the configuration's own encoding or search solved the puzzle."""
-        return self.outcome == "solved" and not self.settled_by_counting
+    def step_attempts(self) -> list[Attempt]:
+        """The calls on the whole step model. One with only the counts, or with fixed counts, asks something else."""
+        return [call for call in self.attempts if not (call.counts_only or call.guided)]
 
     @property
     def conflicts(self) -> int | None:
@@ -65,11 +62,11 @@ class Run:
 
     @property
     def variables(self) -> int | None:
-        return max((call.variables for call in self.attempts), default=None)
+        return max((call.variables for call in self.step_attempts), default=None)
 
     @property
     def constraints(self) -> int | None:
-        return max((call.constraints for call in self.attempts), default=None)
+        return max((call.constraints for call in self.step_attempts), default=None)
 
     @property
     def jugs(self) -> int:

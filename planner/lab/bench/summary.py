@@ -9,7 +9,7 @@ from typing import Any, Self
 from jugplan.lab.bench.runs import Run
 from jugplan.render.tables import Cell, Table, printable, template
 
-_COUNTS = ("counting", "timeout", "memory", "refused", "crash", "wrong")
+_COUNTS = ("timeout", "memory", "undecided", "refused", "crash", "wrong")
 _EFFORT = ("conflicts", "variables", "constraints")
 
 
@@ -20,12 +20,11 @@ class Standing:
     """Whether this is the encoding with the lowest PAR-2, among those that solved something and were never wrong."""
     runs: int
     solved: int
-    counting: int
-    """How many runs arithmetic settled without the encoding. They are not counted as `solved`."""
     par2: float
     """The mean seconds of a run, where one that is not solved counts as twice the time limit."""
     timeout: int
     memory: int
+    undecided: int
     refused: int
     crash: int
     wrong: int
@@ -56,10 +55,7 @@ class Standings(tuple[Standing, ...]):
             style = "best" if row.best else ""
             efforts = (getattr(row, name) for name in _EFFORT)
             return [
-                *(
-                    Cell(text, style)
-                    for text in (row.label, f"{row.solved}/{row.runs - row.counting}", f"{row.par2:.3f}")
-                ),
+                *(Cell(text, style) for text in (row.label, f"{row.solved}/{row.runs}", f"{row.par2:.3f}")),
                 *(Cell(getattr(row, name), name if name == "wrong" and row.wrong else "") for name in counts),
                 *(Cell("–" if value is None else f"{value:,.0f}") for value in (*efforts, row.peak_megabytes)),
             ]
@@ -90,8 +86,8 @@ def grouped(runs: Iterable[Run], field: str) -> dict[Any, list[Run]]:
 
 
 def median_of(runs: Iterable[Run], measure: str) -> float | None:
-    """The median of a measure, such as "seconds", over the runs that the configuration itself solved."""
-    values = [value for run in runs if run.credited and (value := getattr(run, measure)) is not None]
+    """The median of a measure, such as "seconds", over the solved runs."""
+    values = [value for run in runs if run.outcome == "solved" and (value := getattr(run, measure)) is not None]
     return median(values) if values else None
 
 
@@ -101,7 +97,7 @@ def incident(run: Run) -> str:
 
 
 def _standing(runs: Sequence[Run]) -> Standing:
-    outcomes = Counter("counting" if run.settled_by_counting else run.outcome for run in runs)
+    outcomes = Counter[str](run.outcome for run in runs)
     figures: dict[str, Any] = {name: outcomes[name] for name in ("solved", *_COUNTS)}
     figures |= {name: median_of(runs, name) for name in _EFFORT}
     seconds = (run.seconds if run.outcome == "solved" else 2 * run.configuration.time_limit for run in runs)

@@ -2,17 +2,19 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from jugplan.arithmetic.scaling import scaled
 from jugplan.backends import CPSAT
 from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.configuration import BFS, Configuration
 from jugplan.model import Options, Task
 from jugplan.model.events import Event
 from jugplan.solving import registry
+from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Ready:
     solver_parameters: dict[str, str] = field(default_factory=dict)
     files: dict[Path, bytes] = field(default_factory=dict)
     """The users' plug-in files, and those beside them that they import. They travel with each run."""
+    pruning: tuple[str, ...] | None = None
+    """The switches and constraints that apply to the run's puzzle."""
 
 
 def describe(options: Options) -> Iterator[Ready]:
@@ -34,6 +38,9 @@ def describe(options: Options) -> Iterator[Ready]:
 def run_alone(engine: str, task: Task, options: Options) -> Iterator[Ready | Event]:
     """One engine, with no help from any other."""
     ready, options = _loaded(options)
+    if options.encoding:
+        rules = active_rules(scaled(task) if options.bounds else task, registry.load(options.encoding), options)
+        ready = replace(ready, pruning=tuple(rule.name for rule in rules))
     yield ready
     if run := ENGINES[engine].run:
         yield from run(task, options, options.budget())
@@ -52,10 +59,13 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
     options = registry.loaded(given)
     plugins: list[Any] = registry.specs(options)
     encoding, move_encoding, strategy, *constraints = plugins
+    if any(plugin.keeps == "some-best-plan" for plugin in (encoding, *constraints)):
+        # Such a plug-in turns the other switches off. The row's settings and label must say so.
+        options = replace(options, prune=SAFE_WITH_ANY_RULE.intersection(options.prune))
     backend = encoding.backend
-    backend.load()
-    if options.bounds:
-        CPSAT.load()
+    backends = [backend, CPSAT] if options.bounds else [backend]
+    for each in backends:
+        each.load()
     source, *other_sources = map(registry.digest, plugins)
     if options.sat_solver_is_program:
         other_sources.append(_digest([options.sat_solver]))
@@ -76,11 +86,12 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
         for file in registry.source_files(plugin)
         if file.parent in folders
     }
-    return Ready(configuration, _versions(backend.library), backend.parameters_for(options), files), options
+    versions = _versions(*(each.library for each in backends))
+    return Ready(configuration, versions, backend.parameters_for(options), files), options
 
 
-def _versions(library: str) -> dict[str, str]:
-    return {name: version(name) for name in ("jugplan", library)}
+def _versions(*libraries: str) -> dict[str, str]:
+    return {name: version(name) for name in ("jugplan", *libraries)}
 
 
 def _digest(files: Iterable[str]) -> str:

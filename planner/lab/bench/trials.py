@@ -17,7 +17,7 @@ from jugplan.lab.bench.grid import LOADING_SECONDS, Contender
 from jugplan.lab.bench.runs import Run, RunStatus, outcome_of
 from jugplan.lab.bench.suites import Case, digest
 from jugplan.lab.bench.trial_jobs import Ready, run_alone
-from jugplan.model import Amount, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
+from jugplan.model import Amount, Attempt, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
 from jugplan.model.events import Stopped
 from jugplan.model.options import Spec
 from jugplan.portfolio.state import SolveState
@@ -49,9 +49,9 @@ class Trial:
 
 def run_trial(trial: Trial, stop: threading.Event | None = None) -> Run:
     """Whatever the encoding does becomes the run's status. Once `stop` is set, the run is cut short and is void."""
-    ready, timestamp = trial.contender.ready, datetime.now(UTC).isoformat(timespec="seconds")
+    timestamp = datetime.now(UTC).isoformat(timespec="seconds")
     with _with_original_plugins(trial.contender) as options:
-        status, result, startup = _race(trial, replace(options, seed=trial.seed), stop or threading.Event())
+        status, result, ready, startup = _race(trial, replace(options, seed=trial.seed), stop or threading.Event())
     return Run(
         **trial.description,
         key=trial.key,
@@ -67,6 +67,7 @@ def run_trial(trial: Trial, stop: threading.Event | None = None) -> Run:
         startup_seconds=round(startup, 4),
         peak_megabytes=round(result.peak_megabytes, 1),
         configuration=ready.configuration,
+        pruning=ready.pruning,
         solver_parameters=ready.solver_parameters,
         puzzle=puzzle_data(trial.case.puzzle),
         puzzle_key=trial.case.key,
@@ -89,12 +90,12 @@ def reference_cost(case: Case, memory_limit: int) -> Amount | None:
     return state.result().cost
 
 
-def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunStatus, Result, float]:
-    """The status, the result, and the seconds of loading, which are not the encoding's work and do not count."""
-    engine = "solver" if options.encoding else "search"
+def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunStatus, Result, Ready, float]:
+    """The status, the result, what was loaded, and the seconds of loading, which do not count."""
+    engine, ready = "solver" if options.encoding else "search", trial.contender.ready
     state, loading = SolveState(trial.case.puzzle.task, options), Budget(LOADING_SECONDS, options.memory_limit)
     call = partial(run_alone, engine, state.task, options)
-    status: RunStatus = "refused"
+    status: RunStatus = "undecided"
     budget, startup, seconds, failure = loading, None, 0.0, None
     with ProcessRunner(fresh=True) as runner:
         runner.start(Job(engine, call, plugin_files(options)), loading)
@@ -102,15 +103,20 @@ def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunSta
         while not (state.has_answer(engine) or stop.is_set()):
             try:
                 _, event = next(events)
+                budget.give_back(event.second_proof_seconds if isinstance(event, Attempt) else 0)
                 seconds = budget.elapsed  # Read here, because the replay of a plan is not the run's work.
+                if event and startup is not None and seconds > options.time_limit:
+                    event, seconds = Stopped(budget.out_of_time, "time"), options.time_limit
                 if event and not isinstance(event, Ready):
                     state.record(engine, event)
             except (InputError, Fault) as error:
                 status, failure, seconds = _failure(error), str(error), budget.elapsed
                 break
             if isinstance(event, Ready):
-                _check_same(trial.contender.ready, event)
-                startup, budget = seconds, options.budget()
+                _check_same(ready, event)
+                ready, startup, budget = event, seconds, options.budget()
+                # A second proof is reported only when it ends, so a call that may be making one can overrun.
+                budget.deadline += options.time_limit if options.params else 0
                 events = runner.events(budget)
             elif isinstance(event, Stopped):
                 status = "timeout" if event.limit == "time" else "memory" if event.limit == "memory" else status
@@ -118,7 +124,7 @@ def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunSta
     result = replace(state.result(), seconds=0.0 if startup is None else seconds, peak_megabytes=runner.peak_megabytes)
     if not failure and (result.status == "optimal" or result.status == "unsolvable"):
         status = result.status
-    return status, replace(result, reason=failure or result.reason), seconds if startup is None else startup
+    return status, replace(result, reason=failure or result.reason), ready, seconds if startup is None else startup
 
 
 def _failure(error: Exception) -> RunStatus:
