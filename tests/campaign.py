@@ -116,12 +116,12 @@ def draw_tuning(choose):
 
 
 def run_case(choose):
-    """A puzzle and its outcome. In `solve` the first answer stops the other engines, so each also runs alone."""
+    """A puzzle and its outcome. The solver seldom leaves counting or regression a turn, so they also run alone."""
     puzzle, options = draw_case(choose)
     with in_process.tuned(**draw_tuning(choose)):
-        for engine in ("solver", "counting", "regression"):
+        for engine in ("counting", "regression"):
             if options.bounds and puzzle.minimize == "moves" and ENGINES[engine].supports(puzzle.task, options):
-                alone = replace(options, cross_check="off", encoding=options.encoding if engine == "solver" else None)
+                alone = replace(options, cross_check="off", encoding=None)
                 compare(puzzle, alone, lambda puzzle, given, by=engine: in_process.result(puzzle, by, **vars(given)))
     return puzzle, compare(puzzle, options)
 

@@ -129,8 +129,7 @@ def _no_extreme_jug(task: Task) -> NoExtremeJug | None:
             extremes = {0, *task.capacities}
             possible = len(amounts) < len(usable) or not extremes.isdisjoint(amounts)
         case _:
-            amount = goal_amounts(task.goal)[0]
-            possible = len(usable) > 1 or amount in (0, *task.capacities)
+            possible = True  # Another jug can be the one. For a lone jug, `_divisor` has decided already.
     return None if possible else NoExtremeJug()
 
 

@@ -42,7 +42,7 @@ def engines_to_run(state: SolveState, available: Collection[str], running: Colle
     unanswered = [name for name in available if not state.has_answer(name)]
     wanted = {"solver"} if "solver" in unanswered and _solver_goes_on(state, waited) else set()
     # Counting and regression suit different puzzles, so regression starts only if counting ends with no answer.
-    specialist = next((name for name in unanswered if name in ("counting", "regression")), None)
+    specialist = next((name for name in ("counting", "regression") if name in unanswered), None)
     is_due = specialist in running or not wanted or _solver_is_slow(state, waited)
     if specialist and is_due and _specialist_is_needed(state, waited):
         wanted.add(specialist)

@@ -12,7 +12,6 @@ from jugplan.formats.dimacs import dimacs_lines
 from jugplan.model import Disagreement, InputError, Options, Task
 from jugplan.model.wording import counted
 from jugplan.solving import registry
-from jugplan.solving.colours import Colours
 from jugplan.solving.size import check_size
 from jugplan.solving.unrolling import Unrolling
 
@@ -59,6 +58,8 @@ def write_refutation(
 
 def _write(format: str, task: Task, options: Options, horizon: int, notes: Sequence[str], path: Path) -> Any:
     """Returns the builder. The encoding's back end must export this format."""
+    from jugplan.solving.colours import Colours  # This loads a library, which `--help` should not wait for.
+
     options = registry.loaded(options)
     encoding, moves = registry.load(options.encoding), registry.load(options.move_encoding, "move_encoding")
     check_size(encoding, task, horizon, "only a shorter horizon would fit", (_DEFAULT_ENCODINGS[format],))

@@ -94,7 +94,7 @@ def test_jugs_that_hold_nothing_keep_their_unit():
 
 @pytest.mark.parametrize("goal", [Goal(target=2), Goal(total=2)])
 def test_a_lone_jug_ends_empty_or_full(goal):
-    assert "empty or full" in why_not(Puzzle([5, 0], goal, start=[1, 0]).task)
+    assert "no such sum gives 2" in why_not(Puzzle([5, 0], goal, start=[1, 0]).task)
 
 
 def test_amounts_that_pass_every_argument_may_still_have_no_plan():

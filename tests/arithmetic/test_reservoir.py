@@ -100,12 +100,12 @@ def test_a_plan_is_known_to_exist_without_being_built():
 @pytest.mark.parametrize(
     ("large", "level", "tap", "drain"), [(36, 36, False, False), (170, 0, True, False), (170, 170, False, True)]
 )
-def test_a_short_schedule_guides_the_step_model(encoding, large, level, tap, drain):
+def test_the_solver_orders_the_cheapest_counts_with_a_reservoir(encoding, large, level, tap, drain):
     small = [3, 0] if drain else [0, 0]
     puzzle = Puzzle([17, 19, large], Goal(target=9, jugs=[0, 1]), start=[*small, level], tap=tap, drain=drain)
     result = solve(puzzle, encoding=encoding, cross_check="off")
     assert (result.status, result.cost) == ("optimal", optimum(puzzle))
-    assert [(attempt.guided, attempt.outcome) for attempt in result.attempts] == [(True, "plan")]
+    assert [(call.guided, call.outcome) for call in result.attempts if not call.counts_only] == [(True, "plan")]
 
 
 def test_a_long_plan_shares_its_moves():

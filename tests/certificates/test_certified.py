@@ -153,6 +153,7 @@ def test_a_checker_that_runs_out_of_time_is_no_fault(monkeypatch):
 
 def test_a_check_that_cannot_finish_is_not_started(monkeypatch):
     monkeypatch.setattr(running, "make_certificate", lambda *_: pytest.fail("it was started"))
+    monkeypatch.setattr(running, "_DEFAULT_SECONDS", 1.0)
     result = result_of(EASY, best_plan(EASY.task))
     assert not running.is_certified(EASY, replace(result, plan=result.plan * 100_000), ample(), states=0, patterns=0)
     assert not running.is_certified(replace(EASY, minimize="drawn"), result, ample(), states=200_000, patterns=0)

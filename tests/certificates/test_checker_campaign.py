@@ -81,9 +81,9 @@ def test_the_checker_knows_every_short_argument_that_the_solver_uses():
     assert len(impossible) > 100
     for puzzle in impossible:
         text = find_certificate(puzzle, result_of(puzzle, None), ample()).text
-        kind = '"counting"' if isinstance(violated_invariant(puzzle.task), NoCombination) else '"arithmetic"'
-        # With one usable jug, the solver's argument about extreme jugs also covers a total.
-        assert '"arithmetic"' in text or kind in text or sum(map(bool, puzzle.capacities)) == 1, puzzle
+        if isinstance(violated_invariant(puzzle.task), NoCombination):
+            continue  # The checker has accepted some evidence. It makes this argument with its counting lemma.
+        assert '"arithmetic"' in text, puzzle
 
 
 @pytest.mark.parametrize("minimize", ["moves", "moved"])

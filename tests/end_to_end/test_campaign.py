@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import campaign
+import in_process
 import pytest
 
 import jugplan
@@ -20,8 +21,8 @@ def test_every_two_jug_puzzle_with_a_jug_of_7():
 
 
 def test_a_planted_fault_is_found_and_shrunk(monkeypatch):
-    def forgets_bans(puzzle, options, solve=jugplan.solve):
-        return solve(replace(puzzle, ban=[]), options)
+    def forgets_bans(puzzle, options):
+        return replace(in_process.result(replace(puzzle, ban=[]), "search"), found_by=options.encoding)
 
     monkeypatch.setattr(jugplan, "solve", forgets_bans)
     with pytest.raises(AssertionError, match=r"shrunk to \(Puzzle\(capacities=\(\d(,|, \d)\)"):

@@ -51,8 +51,8 @@ def planted(rng, capacities, kind, length, partly_full=16, **rules):
 
 
 def best(puzzle):
-    """The plan of counting, or else of regression. It must replay, and meet that engine's own bound."""
-    engines = [name for name in ("counting", "regression") if ENGINES[name].supports(puzzle.task, Options())]
+    """The plan of the first engine that answers. It must replay, and meet that engine's own bound."""
+    engines = [name for name in ("counting", "regression", "solver") if ENGINES[name].supports(puzzle.task, Options())]
     results = (in_process.result(puzzle, engine) for engine in engines)
     return next(result.plan for result in results if result.status == "optimal")
 

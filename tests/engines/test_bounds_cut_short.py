@@ -49,7 +49,7 @@ def test_the_deadline_may_strike_at_any_look_at_the_clock(kind, monkeypatch):
             assert 1 <= counting_bound(task, 1000, deadline).moves <= best, (task, deadline)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_MAX_LISTED", 130), ("MAX_PARTLY_FULL", 0)])
+@pytest.mark.parametrize(("limit", "value"), [("_MAX_LISTED", 125), ("MAX_PARTLY_FULL", 0)])
 def test_too_many_combinations_leave_a_weaker_bound(limit, value, monkeypatch):
     cases = [(task, totals.fewest_for_total(task, 1000, math.inf)) for task, _ in solved("total")]
     monkeypatch.setattr(totals, limit, value)

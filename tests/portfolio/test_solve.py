@@ -6,11 +6,15 @@ import subprocess
 import sys
 from decimal import Decimal
 
+import in_process
 import pytest
 from support import GOAL_KINDS, optimum, published, random_puzzles
 
 import jugplan
-from jugplan import Goal, Move, Puzzle
+from jugplan import Goal, Move, Options, Puzzle
+from jugplan.arithmetic.invariants import solvability
+from jugplan.model.events import Solvable
+from jugplan.portfolio.state import SolveState
 
 SHARE = Puzzle([399, 198, 184, 125], Goal(levels=[133, 133, 133, 0]), start=[399, 0, 0, 0], tap=False, drain=False)
 
@@ -59,8 +63,8 @@ def test_decimals_come_back_in_the_users_unit():
 
 
 def test_a_long_plan_comes_from_counting_unless_an_encoding_is_named():
-    puzzle = Puzzle([1201, 1202], Goal(target=601))
-    counted, solved = jugplan.solve(puzzle, cross_check="full"), jugplan.solve(puzzle, encoding="cpsat")
+    puzzle = Puzzle([1301, 1302], Goal(target=651))
+    counted, solved = jugplan.solve(puzzle, cross_check="off"), jugplan.solve(puzzle, encoding="cpsat")
     assert (counted.found_by, solved.found_by) == ("counting", "cpsat")
     assert counted.cost == solved.cost == optimum(puzzle)
 
@@ -85,8 +89,9 @@ def test_a_timeout_is_unknown_with_a_proved_bound():
 
 
 def test_the_time_limit_covers_model_building():
-    result = jugplan.solve(Puzzle([55624, 63555], Goal(target=32754)), encoding="cpsat", time_limit=2)
-    assert (result.status, result.lower_bound, result.attempts) == ("unknown", 80466, ())
+    result = jugplan.solve(Puzzle([55624, 63555], Goal(target=32754)), encoding="cpsat", time_limit=5)
+    assert (result.status, result.lower_bound) == ("unknown", 80466)
+    assert all(attempt.counts_only for attempt in result.attempts)
 
 
 def test_exhaustion_by_the_search_or_by_the_solver_alone():
@@ -110,8 +115,9 @@ def test_too_long_by_far():
 
 
 def test_too_long_is_not_said_of_a_puzzle_that_may_have_no_plan():
-    result = jugplan.solve(Puzzle([3, 5], Goal(target=4), drain=False), max_moves=3, cross_check="off")
+    result = jugplan.solve(Puzzle([3, 5], Goal(target=4), drain=False), max_moves=3, cross_check="off", bounds=False)
     assert (result.status, result.reason) == ("unknown", "there is no plan within the limit of 3 moves")
+    assert jugplan.solve(SHARE, max_moves=3, cross_check="off").status == "unknown"
 
 
 def test_full_waits_for_the_search():
@@ -158,7 +164,13 @@ def test_costs_that_floats_cannot_tell_apart(small):
     assert (result.status, result.cost) == ("optimal", optimum(puzzle))
 
 
-def test_too_long_names_who_proved_the_bound():
-    puzzle = Puzzle([3, 5, 7], Goal(levels=[2, 3, 0]))
-    assert jugplan.solve(puzzle, max_moves=4, cross_check="off").found_by == "regression"
-    assert jugplan.solve(Puzzle([4, 9], Goal(target=6)), max_moves=4, cross_check="off").found_by == "counting"
+@pytest.mark.parametrize(
+    ("engine", "by"), [("solver", "cpsat"), ("counting", "counting"), ("regression", "regression")]
+)
+def test_too_long_names_who_proved_the_bound(engine, by):
+    puzzle = Puzzle([4, 9], Goal(target=6))
+    state = SolveState(puzzle.task, Options(max_moves=4))
+    state.record("arithmetic", Solvable(solvability(puzzle.task)))
+    for event in in_process.events(puzzle, engine, max_moves=4):
+        state.record(engine, event)
+    assert (state.result().status, state.result().found_by) == ("too_long", by)

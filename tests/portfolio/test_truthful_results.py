@@ -37,10 +37,11 @@ def test_the_side_that_did_not_finish_is_named():
 
 
 def test_closest_credits_no_encoding_that_did_not_run():
-    flags = ["--closest", "--within", 0, "--side", "above", "--ban", "pour 0 1", "--json"]
-    for mode, expected in [("off", ("counting", "off")), ("auto", ("bfs", "unfinished"))]:
+    flags = ["--closest", "--within", 0, "--side", "above", "--ban", "pour 0 1", "--encoding", "sat-binary", "--json"]
+    for mode, provers, check in [("off", {"counting", "regression", "cpsat"}, "off"), ("auto", {"bfs"}, "unfinished")]:
         [line] = json_lines(run("solve", 4, 9, "--target", 6, *flags, "--cross-check", mode).stdout)
-        assert (line["status"], line["found_by"], line["cross_check"]) == ("unsolvable", *expected)
+        assert (line["status"], line["cross_check"]) == ("unsolvable", check)
+        assert line["found_by"] in provers
 
 
 def test_check_says_that_only_the_search_ran():

@@ -5,11 +5,14 @@ from itertools import islice
 
 import in_process
 import pytest
+from ortools.sat.python import cp_model
 from support import GOAL_KINDS, optimum, random_puzzles, sealed, suite
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.backends.cpsat import CpSatBuilder
+from jugplan.cli import main
+from jugplan.lab.verify.checks import Checker
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import meets_goal, successors
 from jugplan.solving.colours import Colours
@@ -115,8 +118,6 @@ def test_the_solver_alone_proves_suite_puzzles(name):
 
 @pytest.mark.parametrize(("horizon", "status"), [(0, "INFEASIBLE"), (7, "INFEASIBLE"), (8, "OPTIMAL"), (9, "OPTIMAL")])
 def test_an_export_with_counts_is_satisfiable_exactly_when_a_plan_fits(horizon, status, tmp_path):
-    from ortools.sat.python import cp_model
-
     jugplan.export(Puzzle([4, 9], Goal(target=6)), "cpsat", tmp_path / "p.pbtxt", horizon=horizon, counts=True)
     model, solver, text = cp_model.CpModel(), cp_model.CpSolver(), (tmp_path / "p.pbtxt").read_text()
     assert model.proto.parse_text_format(text)
@@ -126,8 +127,6 @@ def test_an_export_with_counts_is_satisfiable_exactly_when_a_plan_fits(horizon, 
 
 
 def test_counts_are_exported_only_on_request_and_only_for_cpsat(tmp_path, capsys):
-    from jugplan.cli import main
-
     command = ["export", "4", "9", "--target", "6", "--horizon", "2", "--format", "text"]
     for flags in ([], ["--counts"]):
         assert main([*command, *flags]) == 0
@@ -135,3 +134,21 @@ def test_counts_are_exported_only_on_request_and_only_for_cpsat(tmp_path, capsys
     for format in ("dimacs", "pddl"):
         with pytest.raises(InputError, match="counts"):
             jugplan.export(Puzzle([4, 9], Goal(target=6)), format, tmp_path / "p", horizon=2, counts=True)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "with_steps", "words"),
+    [
+        ("sat-binary", False, "with the operator counts, the encoding finds no plan"),
+        ("cpsat", True, "counts allow no plan"),
+    ],
+)
+def test_verify_catches_counts_that_lose_the_best_plan(encoding, with_steps, words, monkeypatch):
+    def one_move_too_many(self):
+        if any("is left empty" in variable.name for variable in self._model.proto.variables) == with_steps:
+            self._model.add(self.moves >= 9)
+
+    task, checker = Puzzle([4, 9], Goal(target=6)).task, Checker(Options(encoding=encoding))
+    assert checker.optima(task) is None
+    monkeypatch.setattr(CountModel, "_limit_last_move", one_move_too_many)
+    assert words in checker.optima(task).problem

@@ -65,9 +65,9 @@ def test_such_a_rule_drops_no_plan_from_a_listing():
         listed(encoding=Choosy)
 
 
-def test_such_a_rule_stays_out_of_water_objectives_guided_search_and_proofs(tmp_path):
+def test_such_a_rule_stays_out_of_water_objectives_and_proofs_but_binds_the_fixed_counts(tmp_path):
     assert cost(Puzzle([3, 5], Goal(target=4), minimize="drawn"), constraints=Nothing, max_moves=9) == 9
-    assert cost(PUZZLE, encoding="sat-binary", constraints=Nothing) == 8
+    assert cost(PUZZLE, encoding="sat-binary", constraints=Nothing, max_moves=9) is None
     options, plain = Options(encoding=Choosy, constraints=Nothing), io.StringIO()
     proof = jugplan.write_proof(PUZZLE, jugplan.solve(PUZZLE), tmp_path, options)
     jugplan.export(PUZZLE, "dimacs", plain, horizon=7, options=Options(prune="no-ops"))
