@@ -10,6 +10,7 @@ from support import sealed, suite
 
 import jugplan
 from jugplan import Disagreement, Goal, Puzzle
+from jugplan.model.events import Stopped
 from jugplan.solving import unrolling
 
 SHARE = sealed([399, 198, 184, 125], Goal(levels=[133, 133, 133, 0]))
@@ -82,9 +83,20 @@ def test_a_step_model_that_is_too_large_stops_only_the_solver(monkeypatch):
     assert "too large" in result.reason
 
 
-def test_the_others_go_on_after_the_solver_gives_up():
-    result = jugplan.solve(SHARE, params="max_time_in_seconds=0", bounds=False, cross_check="full")
-    assert (result.status, result.cost, result.found_by) == ("optimal", 81, "bfs")
+def test_the_search_goes_on_after_the_solver_gives_up():
+    class Enough(Exception):
+        pass
+
+    def watch(progress):
+        if progress.engine == "solver" and isinstance(progress.event, Stopped):
+            reasons.append(progress.event.reason)
+        elif progress.engine == "search" and len(reasons) == 2:  # It gave its reason, and then its job ended.
+            raise Enough
+
+    reasons, endless = [], Puzzle([1000003, 1000033, 1000037, 1000039], Goal(target=500001))
+    with pytest.raises(Enough):
+        jugplan.solve(endless, params="max_time_in_seconds=0", bounds=False, on_progress=watch)
+    assert "could not decide" in reasons[0]
 
 
 def test_a_seed_gives_the_same_plan_again():
