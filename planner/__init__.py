@@ -25,18 +25,21 @@ from jugplan.api import (
     write_proof,
 )
 from jugplan.model import Disagreement, Fault, Goal, InputError, Move, Options, Progress, Puzzle, Result, TooLarge
+from jugplan.model.display import Displayable
 from jugplan.model.errors import LimitReached, PluginError
+
+Displayable.presenter = lambda: import_module("jugplan.notebook")  # It is loaded when a value is first shown.
 
 _ON_FIRST_USE = {
     "bench": "jugplan.lab.bench.benchmark",
-    "list_encodings": "jugplan.solving.catalogue",
+    "list_encodings": "jugplan.plugins.catalogue",
     "verify": "jugplan.lab.verify.verification",
 }
 
 if TYPE_CHECKING:
     from jugplan.lab.bench.benchmark import bench
     from jugplan.lab.verify.verification import verify
-    from jugplan.solving.catalogue import list_encodings
+    from jugplan.plugins.catalogue import list_encodings
 else:
 
     def __getattr__(name: str) -> object:

@@ -19,16 +19,17 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from jugplan.certificates.running import CertificateCheck
-    from jugplan.formats.written.statements import Numbering
-    from jugplan.formats.written.text import PlanLike
-    from jugplan.queries.check import Check
-    from jugplan.queries.closest import Closest
-    from jugplan.queries.explore import Exploration
-    from jugplan.queries.export import Format, Proof
-    from jugplan.queries.generate import Generated
-    from jugplan.queries.nearness import Side
-    from jugplan.queries.plans import ListedPlan
-    from jugplan.queries.sampling import Request
+    from jugplan.exporting.models import Format
+    from jugplan.exporting.proofs import Proof
+    from jugplan.marking.check import Check
+    from jugplan.marking.reading.statements import Numbering
+    from jugplan.marking.reading.text import PlanLike
+    from jugplan.questions.closest import Closest
+    from jugplan.questions.explore import Exploration
+    from jugplan.questions.generate import Generated
+    from jugplan.questions.nearness import Side
+    from jugplan.questions.plans import ListedPlan
+    from jugplan.questions.sampling import Request
 
 PuzzleLike = Puzzle | Mapping[str, Any]
 """A Puzzle, or a dict with the keys of a puzzle file."""
@@ -56,7 +57,7 @@ def solve(
     **changes: Any,
 ) -> Result:
     """Find a best plan, or prove that there is none. `certify=False` leaves out the certificate checker."""
-    from jugplan.portfolio.solve import solve_puzzle
+    from jugplan.questions.solve import solve_puzzle
 
     return solve_puzzle(_puzzle(puzzle), _settings(Options, options, changes), on_progress, certify=certify)
 
@@ -70,7 +71,7 @@ def closest(
     **changes: Any,
 ) -> Closest:
     """The target or total nearest to the goal's that can be made, in at most `within` moves if that is given."""
-    from jugplan.queries.closest import closest
+    from jugplan.questions.closest import closest
 
     return closest(_puzzle(puzzle), _settings(Options, options, changes), within=within, side=side)
 
@@ -85,7 +86,7 @@ def plans(
     **changes: Any,
 ) -> Generator[ListedPlan, None, str | None]:
     """A lazy stream of the plans that repeat no state, shortest first. Raises LimitReached if it is cut short."""
-    from jugplan.queries.plans import plans
+    from jugplan.questions.plans import plans
 
     options = _settings(Options, options, changes)
     return plans(_puzzle(puzzle), options, count=count, optimal=optimal, per_state=per_state)
@@ -100,7 +101,7 @@ def check(
     **changes: Any,
 ) -> Check:
     """Mark a plan, given as text or as a list of moves or states."""
-    from jugplan.queries.check import check_plan
+    from jugplan.marking.check import check_plan
 
     return check_plan(_puzzle(puzzle), plan, _settings(Options, options, changes), numbering=numbering)
 
@@ -109,15 +110,15 @@ def explore(
     puzzle: PuzzleLike, *, max_states: int | None = None, time_limit: float = Options.time_limit
 ) -> Exploration:
     """The reachable states by layer, and the fewest moves for every amount."""
-    from jugplan.queries.explore import MAX_STATES, explore_puzzle
+    from jugplan.questions.explore import MAX_STATES, explore_puzzle
 
     return explore_puzzle(_puzzle(puzzle), MAX_STATES if max_states is None else max_states, time_limit)
 
 
 def generate(request: Request | None = None, **changes: Any) -> Iterator[Generated]:
     """Seeded, distinct puzzles with their answers. The keywords are the flags of `jugplan generate`."""
-    from jugplan.queries.generate import generate
-    from jugplan.queries.sampling import Request
+    from jugplan.questions.generate import generate
+    from jugplan.questions.sampling import Request
 
     return generate(_settings(Request, request, changes))
 
@@ -133,7 +134,7 @@ def export(
     **changes: Any,
 ) -> tuple[Path, ...]:
     """Write the puzzle in one of the formats to a file or a stream. Returns the files written."""
-    from jugplan.queries.export import export
+    from jugplan.exporting.models import export
 
     return export(
         _puzzle(puzzle), format, output, horizon=horizon, counts=counts, options=_settings(Options, options, changes)
@@ -147,7 +148,7 @@ def write_proof(
 
     The formula holds the rules alone, unless `prune` is given as a keyword.
     """
-    from jugplan.queries.export import RULES_ONLY, write_proof
+    from jugplan.exporting.proofs import RULES_ONLY, write_proof
 
     prune = changes.pop("prune", RULES_ONLY)
     return write_proof(_puzzle(puzzle), result, folder, _settings(Options, options, changes), prune=prune)
@@ -173,14 +174,14 @@ def check_certificate(path: str | os.PathLike[str], options: Options | None = No
 
 def plan_page(puzzle: PuzzleLike, result: Result) -> str:
     """A self-contained HTML page on which the jugs play the result's plan."""
-    from jugplan.render.page import plan_page
+    from jugplan.pictures.page import plan_page
 
     return plan_page(_puzzle(puzzle), result)
 
 
 def state_graph(puzzle: PuzzleLike) -> str:
     """An SVG of the states of a two-jug or sealed three-jug puzzle, with a best path marked."""
-    from jugplan.render.graph import state_graph
+    from jugplan.pictures.graph import state_graph
 
     return state_graph(_puzzle(puzzle))
 

@@ -8,9 +8,9 @@ from jugplan.engines.regression import array_layers, meeting
 from jugplan.engines.table import ENGINES
 from jugplan.model import Attempt
 from jugplan.model.events import PlanFound
+from jugplan.plugins import registry
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
-from jugplan.solving import registry
 from jugplan.solving.cheapest_counts import cheapest_counts
 from jugplan.solving.unrolling import Unrolling
 

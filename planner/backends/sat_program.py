@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 import psutil
 
-from jugplan.formats.dimacs import dimacs_lines
+from jugplan.backends.dimacs import dimacs_lines
 from jugplan.model import PluginError
 
 _LINUX = sys.platform == "linux"

@@ -6,7 +6,7 @@ from jugplan.arithmetic.scaling import scaled
 from jugplan.engines.engine import Engine
 from jugplan.model import Budget, InputError, Options, Task, TooLarge
 from jugplan.model.events import Event, Stopped, Working
-from jugplan.solving import registry
+from jugplan.plugins import registry
 from jugplan.solving.size import check_size
 
 

@@ -1,23 +1,30 @@
 """Lets a value show itself, in a notebook or through `print`.
 
-Python and Jupyter look for these methods on the value itself, so this is the one place where the model imports
-`render`. It does so only when a value is shown.
+Python and Jupyter look for these methods on the value itself. The model knows nothing of how a value looks, so the
+package's `__init__` sets `Displayable.presenter`.
 """
+
+from collections.abc import Callable
+from typing import ClassVar, Protocol
+
+
+class Presenter(Protocol):
+    def terminal_text(self, value: object) -> str: ...
+
+    def html(self, value: object) -> str: ...
+
+    def sentences(self, value: object) -> str: ...
 
 
 class Displayable:
-    def __str__(self) -> str:
-        from jugplan.render.notebook import terminal_text
+    presenter: ClassVar[Callable[[], Presenter]]
 
-        return terminal_text(self)
+    def __str__(self) -> str:
+        return Displayable.presenter().terminal_text(self)
 
     def _repr_html_(self) -> str:
-        from jugplan.render.notebook import html
-
-        return html(self)
+        return Displayable.presenter().html(self)
 
     def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
         """A notebook stores text beside the table. The default, `repr`, could hold millions of moves."""
-        from jugplan.render.notebook import sentences
-
-        return {"text/plain": sentences(self)}
+        return {"text/plain": Displayable.presenter().sentences(self)}

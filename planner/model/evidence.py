@@ -25,6 +25,11 @@ class Evidence(ABC):
     within: int | None = None
     """If set, the proof covers only the plans of at most this many moves."""
 
+    @property
+    def only_one_side_was_asked(self) -> bool:
+        """Whether the claim answers a question that was put to the solver's side or to the reference, but not both."""
+        return self.within is not None
+
     @abstractmethod
     def explain(self, task: Task) -> str:
         """The argument as a clause in lower case, to follow "No shorter plan exists:" or "Unsolvable:"."""

@@ -44,7 +44,7 @@ def engines_to_run(state: SolveState, available: Collection[str], running: Colle
     # Counting and regression suit different puzzles, so regression starts only if counting ends with no answer.
     specialist = next((name for name in ("counting", "regression") if name in unanswered), None)
     is_due = specialist in running or not wanted or _solver_is_slow(state, waited)
-    if specialist and is_due and _specialist_is_needed(state, waited):
+    if specialist and is_due and _specialist_is_needed(state, specialist, waited):
         wanted.add(specialist)
     if "search" in unanswered and _search_goes_on(state, wanted, "search" in running, waited):
         wanted.add("search")
@@ -77,12 +77,14 @@ def _solver_is_slow(state: SolveState, waited: Waited) -> bool:
     return (waited.solver_work if state.plans else waited.since_start) >= HEAD_START
 
 
-def _specialist_is_needed(state: SolveState, waited: Waited) -> bool:
+def _specialist_is_needed(state: SolveState, name: str, waited: Waited) -> bool:
     has_short_plan = any(len(found.plan) <= state.options.max_moves for found in state.plans)
     if has_short_plan and (state.options.encoding or state.task.objective != "moves"):
         return False  # A plan of fewest moves is all that they could add, and it would not be given.
     may_wait = state.options.cross_check == "full" or waited.since_answer < AUTO_SECONDS
-    return may_wait and not state.proves_answer("solver")
+    # Of a plan that is too long to give, the solver shows only that it passes the limit. Counting says by how much.
+    can_add_length = name == "counting" and state.is_solvable and not has_short_plan
+    return may_wait and (can_add_length or not state.proves_answer("solver"))
 
 
 def _search_goes_on(state: SolveState, others: Collection[str], is_running: bool, waited: Waited) -> bool:

@@ -7,24 +7,12 @@ from functools import partial
 
 from jugplan.engines.engine import Engine
 from jugplan.engines.table import ENGINES
-from jugplan.model import Budget, InputError, LimitReached, Options, Progress, Puzzle, Result, Task
+from jugplan.model import Budget, InputError, LimitReached, Progress, Puzzle, Result, Task
 from jugplan.model.events import Event, OnProgress, Stopped, Working
+from jugplan.plugins.registry import plugin_files
 from jugplan.portfolio.scheduling import Waited, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner
-from jugplan.solving.registry import located, plugin_files
-
-
-def solve_puzzle(puzzle: Puzzle, options: Options, on_progress: OnProgress = None, *, certify: bool = True) -> Result:
-    """With `certify`, the certificate checker gets a second to confirm an answer that has only one proof."""
-    state, budget = SolveState(task_with_goal(puzzle), located(options)), options.budget()
-    result = replace(run_engines(state, budget, on_progress), puzzle=puzzle)
-    if not certify or result.cross_check == "agreed" or result.status not in ("optimal", "unsolvable"):
-        return result
-    from jugplan.certificates.running import is_certified
-
-    certified = is_certified(puzzle, result, budget, states=state.states, patterns=state.patterns)
-    return replace(result, certified=certified, seconds=budget.elapsed)
 
 
 def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = None, *, quickest: bool = False) -> Result:

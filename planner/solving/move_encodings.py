@@ -88,3 +88,6 @@ class Log(MoveEncoding):
         for unused in codes[len(choices) :]:
             builder.implies(unused, [])
         return dict(zip(choices, codes, strict=False))
+
+
+MOVE_ENCODINGS: tuple[type[MoveEncoding], ...] = (Direct, Split, Log)

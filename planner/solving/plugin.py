@@ -1,11 +1,12 @@
 """What all kinds of plug-in have in common: a name, parameters, and a promise about the plans that they keep."""
 
 from abc import ABC
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Literal, Self, TypeVar, get_args
 
 from jugplan.model import InputError, PluginError
 from jugplan.model.errors import quoted, unknown
+from jugplan.model.options import Spec
 
 Keeps = Literal["every-step", "reachable-states", "some-best-plan"]
 """From the strongest promise to the weakest.
@@ -15,6 +16,7 @@ reachable-states: each sequence of legal moves from the start.
 some-best-plan: at least one plan of fewest moves. The last two must also allow idle steps after any that they keep.
 """
 PROMISES: tuple[Keeps, ...] = get_args(Keeps)
+_Kind = TypeVar("_Kind", bound="Plugin")
 _Result = TypeVar("_Result")
 
 
@@ -48,6 +50,11 @@ class Plugin(ABC):  # noqa: B024
         name = f"{cls.name}:{','.join(f'{key}={value}' for key, value in chosen.items())}"
         attributes = {**chosen, "name": name, "__module__": cls.__module__, "__doc__": cls.__doc__}
         return type(cls.__name__, (cls,), attributes) if chosen else cls
+
+
+def chosen(spec: Spec, built_in: Iterable[type[_Kind]] = ()) -> type[_Kind]:
+    """The class that an option stands for. Any but a built-in one must have been loaded by `plugins` already."""
+    return spec if isinstance(spec, type) else {plugin.name: plugin for plugin in built_in}[spec]
 
 
 def result_of(method: Callable[..., _Result], *arguments: object) -> _Result:

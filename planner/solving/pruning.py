@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import combinations, groupby
 
 from jugplan.model import InputError, Levels, Move, Options, State, Switch, Target, Task
-from jugplan.solving import registry
 from jugplan.solving.encoding import AnyEncoding
+from jugplan.solving.plugin import chosen
 from jugplan.solving.steps import Constraint, Step, blockers
 
 
@@ -108,7 +108,7 @@ SAFE_WITH_ANY_RULE: set[Switch] = {"no-ops", "undo"}
 
 def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
     """The wanted switches and users' constraints that are sound together for this task."""
-    wanted: list[type[Constraint]] = [registry.load(spec, "constraint") for spec in options.constraints]
+    wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
     # "some-best-plan" is a promise about fewest moves. Such a rule may drop every plan of least water.
     own = [rule for rule in wanted if task.objective == "moves" or rule.keeps != "some-best-plan"]
     own = [rule for rule in own if rule.applies(task)]

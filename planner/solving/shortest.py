@@ -7,15 +7,15 @@ from functools import partial
 
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
-from jugplan.solving import registry
 from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.colours import Colours
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoLongerPath, refuted_up_to, with_breakdown
 from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
+from jugplan.solving.plugin import chosen
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
 from jugplan.solving.size import check_size
-from jugplan.solving.strategies import Window
+from jugplan.solving.strategies import STRATEGIES, Window
 from jugplan.solving.unrolling import Lit, Unrolling
 
 _FEW_STATES = 10_000
@@ -34,7 +34,7 @@ def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> 
         yield PlanFound(plan, encoding.name)
         return
     window = Window(bound.moves, options.max_moves + 1)
-    yield from deepen(ShortestPlan(task, encoding, options, bound), window, registry.load(options.strategy, "strategy"))
+    yield from deepen(ShortestPlan(task, encoding, options, bound), window, chosen(options.strategy, STRATEGIES))
 
 
 class ShortestPlan:

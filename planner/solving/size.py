@@ -1,11 +1,14 @@
 """Refuse a formula that cannot work before any time is spent on building it."""
 
+from pkgutil import resolve_name
+
 from jugplan.model import Task, TooLarge, Total
 from jugplan.model.wording import counted
 from jugplan.solving.encoding import AnyEncoding
-from jugplan.solving.registry import load
 
 MAX_CONSTRAINTS = 30_000_000
+_COMPACT = {"cpsat": "cpsat:CpSat", "sat-binary": "sat_binary:SatBinary", "smt-bv": "smt_bv:SmtBv"}
+"""The encodings that a refusal may suggest, since they grow slowly with the capacities."""
 
 
 def gauge_capacity(task: Task) -> int | None:
@@ -36,7 +39,8 @@ def check_size(
     """Raise TooLarge, naming the `alternatives` that fit. `if_too_long` is the advice where none does."""
     if (size := estimated_size(encoding, task, horizon)) > MAX_CONSTRAINTS:
         compact = [name for name in alternatives if name == "cpsat" or task.objective == "moves"]
-        fitting = [name for name in compact if estimated_size(load(name), task, horizon) <= MAX_CONSTRAINTS]
+        classes = {name: resolve_name(f"jugplan.encodings.{_COMPACT[name]}") for name in compact}
+        fitting = [name for name in compact if estimated_size(classes[name], task, horizon) <= MAX_CONSTRAINTS]
         advice = f"use --encoding {' or '.join(fitting)}" if fitting else if_too_long
         raise TooLarge(
             f"encoding: {encoding.name} would need about {size:.1e} constraints for {counted(max(horizon, 1), 'step')} "

@@ -70,6 +70,9 @@ class Interleaved(HorizonStrategy):
                 conflicts *= 2
 
 
+STRATEGIES: tuple[type[HorizonStrategy], ...] = (Linear, Doubling, Interleaved)
+
+
 def tries(strategy: type[HorizonStrategy], window: Window) -> Iterator[tuple[int, int | None]]:
     """The strategy's horizons with their limits on conflicts, in a form that cannot lead to a false claim.
 

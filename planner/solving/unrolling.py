@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from jugplan.model import Amounts, Levels, Options, Plan, PluginError, State, Target, Task, TooLarge, Total
-from jugplan.solving import registry
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
-from jugplan.solving.move_encodings import MoveEncoding
-from jugplan.solving.plugin import result_of
+from jugplan.solving.move_encodings import MOVE_ENCODINGS
+from jugplan.solving.plugin import chosen, result_of
 from jugplan.solving.pruning import RULES, active_rules
 from jugplan.solving.size import check_size, gauge_capacity
 from jugplan.solving.steps import Jug, Lit, Step, blockers
@@ -36,7 +35,7 @@ class Unrolling:
         self.builder = encoding.new_builder(options)
         self.builder.for_reading = text
         self.encoding = encoding.on(self.builder, task, [*task.capacities, *filter(None, [self._gauge])], options)
-        self._move_encoding: MoveEncoding = registry.load(options.move_encoding, "move_encoding")(self.builder)
+        self._move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)(self.builder)
         self.steps: list[Step] = []
         self._summed_domains = 0
         self._goals: dict[int, Lit] = {}

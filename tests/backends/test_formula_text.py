@@ -8,7 +8,7 @@ from support import ROOT
 
 from jugplan import Goal, Options, Puzzle
 from jugplan.backends import CPSAT, SAT
-from jugplan.solving.formulas import write_formula
+from jugplan.exporting.formulas import write_formula
 
 PUZZLE = Puzzle([2, 3], Goal(target=1))
 CONSERVED = "[jug 0 @2] + [jug 1 @2] = [jug 0 @1] + [jug 1 @1]"

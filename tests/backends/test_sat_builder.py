@@ -133,7 +133,7 @@ def test_the_flags_reach_the_solver():
 
 def test_no_solver_library_is_imported_until_an_encoding_is_used():
     script = (
-        "import sys; from jugplan.solving.catalogue import list_encodings; list_encodings();"
+        "import sys; from jugplan.plugins.catalogue import list_encodings; list_encodings();"
         "print(sorted({'pysat', 'ortools'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True).stdout == "[]\n"

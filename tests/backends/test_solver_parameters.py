@@ -11,7 +11,7 @@ from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.backends import CPSAT
 from jugplan.cli import main
 from jugplan.encodings.smt_int import SmtInt
-from jugplan.solving.registry import located
+from jugplan.plugins.registry import located
 
 PUZZLE = Puzzle([7, 11], Goal(target=2, jugs=[1]))
 

@@ -11,8 +11,8 @@ import jugplan
 from jugplan import Goal, InputError, Puzzle
 from jugplan.formats.puzzles import puzzle_from
 from jugplan.model import TooLarge
+from jugplan.plugins import registry
 from jugplan.reference.rules import after
-from jugplan.solving import registry
 from jugplan.solving.size import estimated_size
 
 each_encoding = pytest.mark.parametrize("encoding", ENCODINGS)

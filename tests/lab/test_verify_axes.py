@@ -14,7 +14,8 @@ from jugplan.encodings.sat_direct import SatDirect
 from jugplan.lab.verify import cases, runner, verification
 from jugplan.lab.verify.checks import Checker, Counterexample
 from jugplan.lab.verify.verification import CHECKS
-from jugplan.solving import Constraint, pruning, registry
+from jugplan.plugins import registry
+from jugplan.solving import Constraint, pruning
 from jugplan.solving.move_encodings import Direct, Log
 
 EXAMPLES = ROOT / "examples" / "plugins"

@@ -7,13 +7,13 @@ from support import ROOT, json_lines, run
 
 import jugplan
 from jugplan import Goal, Move, Options, Puzzle
+from jugplan.display.terminal import summary_lines
 from jugplan.engines.engine import Engine
 from jugplan.engines.search import Search, claims
 from jugplan.engines.table import ENGINES
 from jugplan.model.events import LowerBound, PlanFound
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.search import best_plan
-from jugplan.render.terminal import summary_lines
 
 FOUR_NINE = Puzzle([4, 9], Goal(target=6))
 

@@ -6,7 +6,7 @@ from support import ROOT, optimum, random_puzzles
 
 from jugplan import Goal, Options, Puzzle
 from jugplan.model.events import PlanFound
-from jugplan.solving.enumeration import list_cheapest, list_plans
+from jugplan.questions.enumeration import list_cheapest, list_plans
 
 LADDER = f"{ROOT}/examples/plugins/ladder_moves.py:Ladder"
 each_move_encoding = pytest.mark.parametrize("moves", ["split", "log", LADDER], ids=["split", "log", "ladder"])

@@ -16,7 +16,8 @@ import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.encodings.sat_binary import SatBinary
 from jugplan.model import PluginError
-from jugplan.solving import Constraint, HorizonStrategy, MoveEncoding, registry
+from jugplan.plugins import registry
+from jugplan.solving import Constraint, HorizonStrategy, MoveEncoding
 
 EXAMPLES = ROOT / "examples" / "plugins"
 RADIX = f"{EXAMPLES}/radix.py:Radix"

@@ -10,11 +10,11 @@ from jugplan.cli import exits
 from jugplan.cli.batches import answer_each
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
-from jugplan.formats.plan_files import Answer, read_answers, read_plan_file
-from jugplan.formats.written.statements import Numbering
+from jugplan.display.progress import progress_line
+from jugplan.marking.plan_files import Answer, read_answers, read_plan_file
+from jugplan.marking.reading.statements import Numbering
 from jugplan.model import InputError, Options, Puzzle
 from jugplan.model.budget import Budget
-from jugplan.render.progress import progress_line
 
 _FINISH_MOVES_SHOWN = 40
 _EXITS = {True: exits.SUCCESS, False: exits.NEGATIVE, None: exits.LIMIT}
@@ -45,9 +45,9 @@ def command(
 
     Give a puzzle with --plan or --plan-file, or give a file in which each "puzzle" has its "plan" beside it.
     """
-    from jugplan.queries.check import check_plan
-    from jugplan.render.check import check_json, check_lines
-    from jugplan.render.terminal import print_trace
+    from jugplan.display.terminal import print_trace
+    from jugplan.marking.check import check_plan
+    from jugplan.marking.report import check_json, check_lines
 
     def mark(answer: Answer, puzzle: Puzzle) -> int:
         with progress_line() as on_progress:

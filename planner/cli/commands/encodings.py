@@ -12,7 +12,7 @@ from jugplan.formats.results import FORMAT, json_line
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each encoding.")
 def command(as_json: bool) -> int:
     """List the encodings and what each supports."""
-    from jugplan.solving.catalogue import list_encodings
+    from jugplan.plugins.catalogue import list_encodings
 
     encodings = list_encodings()
     if as_json:

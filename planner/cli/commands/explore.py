@@ -13,7 +13,7 @@ from jugplan.cli.solver_flags import solver_flags
 from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line
 from jugplan.model import Options, Puzzle
-from jugplan.queries.explore import MAX_STATES, explore_puzzle
+from jugplan.questions.explore import MAX_STATES, explore_puzzle
 
 
 @click.command("explore", short_help="List the reachable states and amounts.")
@@ -37,8 +37,8 @@ def command(
 
     No goal is needed. If you give one, the reachable states that meet it are listed too.
     """
-    from jugplan.render.explore import exploration_data, exploration_lines
-    from jugplan.render.graph import check_drawable, state_graph
+    from jugplan.pictures.graph import check_drawable, state_graph
+    from jugplan.questions.explore_report import exploration_data, exploration_lines
 
     def explore(entry: Entry, puzzle: Puzzle) -> int:
         if svg is not None:

@@ -10,9 +10,9 @@ from jugplan.cli import exits
 from jugplan.cli.outputs import check_output_path
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
+from jugplan.exporting.models import Format, export
 from jugplan.model import InputError, Options
 from jugplan.model.errors import LimitReached
-from jugplan.queries.export import Format, export
 
 _BY_SUFFIX: dict[str, Format] = {".pddl": "pddl", ".pb": "cpsat", ".bin": "cpsat", ".pbtxt": "cpsat", ".smt2": "smtlib"}
 _FOREIGN_SUFFIXES = (

@@ -16,7 +16,7 @@ from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import json_line, plan_data
 from jugplan.model import InputError, Objective
 from jugplan.model.errors import quoted
-from jugplan.queries.sampling import GoalKind, Request, Start
+from jugplan.questions.sampling import GoalKind, Request, Start
 
 
 @click.command("generate", short_help="Make puzzles with proved answers.", context_settings={"show_default": True})
@@ -44,7 +44,7 @@ def command(capacity: str, optimum: str, target_in: str | None, output: str | No
 
     Jugs are numbered from the smallest. The lines are ready for solve, check and bench.
     """
-    from jugplan.queries.generate import generate
+    from jugplan.questions.generate import generate
 
     settings |= {"capacity": _span(capacity, "capacity"), "optimum": _span(optimum, "optimum")}
     request = Request(target_in=None if target_in is None else flags.names(target_in), **settings)

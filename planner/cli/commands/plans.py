@@ -27,7 +27,7 @@ def command(source: PuzzleSource, options: Options, count: int | None, optimal: 
     These are the plans that repeat no state and stop on reaching the goal. The time limit is for the whole
     list; if it is reached, the exit code is 3.
     """
-    from jugplan.queries.plans import plans
+    from jugplan.questions.plans import plans
 
     _, puzzle = source.one()
     stream = plans(puzzle, options, count=count, optimal=optimal, per_state=per_state, on_wait=_check_reader)

@@ -14,15 +14,15 @@ from jugplan.cli.batches import answer_batch
 from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
+from jugplan.display.progress import progress_line
 from jugplan.formats.results import json_line, result_data
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
 from jugplan.model.ranges import check_whole
-from jugplan.portfolio.solve import solve_puzzle
-from jugplan.queries.closest import Closest, closest
-from jugplan.queries.nearness import Side
-from jugplan.render.closest import closest_data, closest_line
-from jugplan.render.progress import progress_line
-from jugplan.solving.registry import located, plugin_files
+from jugplan.plugins.registry import located, plugin_files
+from jugplan.questions.closest import Closest, closest
+from jugplan.questions.closest_report import closest_data, closest_line
+from jugplan.questions.nearness import Side
+from jugplan.questions.solve import solve_puzzle
 
 Ask = Callable[..., Result | Closest]
 _MAX_JOBS = 1024
@@ -84,7 +84,7 @@ def command(
         if path is not None and settle:
             raise InputError(f"{name}: does not go with --closest; solve for the nearest amount to get its {name}")
     if proof is not None:
-        from jugplan.queries.export import check_proof_folder
+        from jugplan.exporting.proofs import check_proof_folder
 
         check_proof_folder(proof, [source.file, *plugin_files(options)])
     outputs = {"--html": html, "--proof": proof, "--certificate": certificate}
@@ -124,7 +124,7 @@ def _save_certificate(path: str, puzzle: Puzzle, result: Result, budget: Budget)
 
 
 def _save_page(path: str, answer: Result | Closest) -> bool:
-    from jugplan.render.page import plan_page, why_no_page
+    from jugplan.pictures.page import plan_page, why_no_page
 
     result = _result(answer)
     assert result.puzzle
@@ -138,7 +138,7 @@ def _save_page(path: str, answer: Result | Closest) -> bool:
 
 def _save_proof(folder: str, puzzle: Puzzle, result: Result, options: Options) -> bool:
     """Returns False if no proof was written, unless the goal is met at the start and so needs none."""
-    from jugplan.queries.export import RULES_ONLY, write_proof
+    from jugplan.exporting.proofs import RULES_ONLY, write_proof
 
     # A checker takes the formula on trust, so it is pruned only if the user asks for that.
     asked = click.get_current_context().params["prune"] is not None
@@ -158,7 +158,7 @@ def _watched(ask: Ask, stages_to: TextIO | None, puzzle: Puzzle) -> Result | Clo
     if stages_to is None:
         with progress_line() as on_progress:
             return ask(puzzle, on_progress=on_progress)
-    from jugplan.render.stages import Stages
+    from jugplan.display.stages import Stages
 
     answer = ask(puzzle, on_progress=(stages := Stages(puzzle, stages_to)))
     stages.finish()
@@ -177,7 +177,7 @@ def _show(
         data = result_data(result, identifier) | (closest_data(answer) if isinstance(answer, Closest) else {})
         print(json_line(data | {"attempts": result.attempts} if verbose else data))
     else:
-        from jugplan.render.terminal import print_trace, summary_lines
+        from jugplan.display.terminal import print_trace, summary_lines
 
         if result.plan is not None:
             print_trace(puzzle, result.plan, every_move)

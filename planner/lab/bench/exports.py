@@ -8,10 +8,10 @@ from dataclasses import asdict
 from decimal import Decimal
 from typing import Any
 
+from jugplan.display.tables import printable
 from jugplan.formats.results import json_text
 from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.summary import Standings
-from jugplan.render.tables import printable
 
 _RUN_COLUMNS = (
     "id", "puzzle_label", "label", "seed", "outcome", "status", "cost", "lower_bound", "pruning",

@@ -11,9 +11,9 @@ from jugplan.lab.bench.configuration import BACKEND_SETTINGS, BFS, Configuration
 from jugplan.lab.bench.suites import told_apart
 from jugplan.lab.bench.trial_jobs import Ready, describe
 from jugplan.model import Budget, Fault, InputError, LimitReached, Options
+from jugplan.plugins.catalogue import list_encodings
+from jugplan.plugins.registry import located, plugin_files, specs
 from jugplan.runtime.runner import Job, stream
-from jugplan.solving.catalogue import list_encodings
-from jugplan.solving.registry import located, plugin_files, specs
 
 LOADING_SECONDS = 60
 _NONE = "none"

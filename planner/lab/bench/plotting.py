@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from jugplan.render.tables import printable
+from jugplan.display.tables import printable
 
 Style = dict[str, Any]
 

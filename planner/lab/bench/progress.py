@@ -4,9 +4,9 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from jugplan.display.tables import printable
 from jugplan.lab.bench.benchmark import BenchProgress
 from jugplan.lab.bench.summary import incident
-from jugplan.render.tables import printable
 
 _STAGES = {
     "searching": "reference search",

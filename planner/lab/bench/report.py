@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from jugplan.display.tables import Cell, Table, template
+from jugplan.display.words import counted
 from jugplan.formats.results import json_text
 from jugplan.lab.bench.executors import LAB_EXTRA
 from jugplan.lab.bench.exports import runs_csv, summary_csv, summary_tex
 from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.summary import Standings, grouped, incident, median_of
 from jugplan.model.amounts import written
-from jugplan.render.tables import Cell, Table, template
-from jugplan.render.words import counted
 
 if TYPE_CHECKING:
     from jugplan.lab.bench.plotting import Plot

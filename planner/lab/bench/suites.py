@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from jugplan.display.tables import printable
 from jugplan.formats.files import Entry, entry_from, read_entries
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import json_text
@@ -18,8 +19,7 @@ from jugplan.model import Amount, InputError, Puzzle
 from jugplan.model.amounts import checked_amount
 from jugplan.model.errors import quoted
 from jugplan.portfolio.solve import task_with_goal
-from jugplan.queries.generate import Generated
-from jugplan.render.tables import printable
+from jugplan.questions.generate import Generated
 
 _Record = Puzzle | Generated | Mapping[str, Any]
 Suite = str | os.PathLike[str] | _Record | Iterable[_Record]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import Any, Self
 
+from jugplan.display.tables import Cell, Table, printable, template
 from jugplan.lab.bench.runs import Run
-from jugplan.render.tables import Cell, Table, printable, template
 
 _COUNTS = ("timeout", "memory", "undecided", "refused", "crash", "wrong")
 _EFFORT = ("conflicts", "variables", "constraints")
@@ -75,7 +75,7 @@ class Standings(tuple[Standing, ...]):
         )
 
     def _repr_html_(self) -> str:
-        return template("render/notebook.html").render(parts=[self.table()])
+        return template("display/notebook.html").render(parts=[self.table()])
 
 
 def grouped(runs: Iterable[Run], field: str) -> dict[Any, list[Run]]:

@@ -13,7 +13,7 @@ from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.configuration import BFS, Configuration
 from jugplan.model import Options, Task
 from jugplan.model.events import Event
-from jugplan.solving import registry
+from jugplan.plugins import registry
 from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules
 
 

@@ -10,10 +10,10 @@ from typing import Literal, NamedTuple
 from jugplan.lab.verify.cases import amounts_to_try, random_walk, reachable_states, states_to_try
 from jugplan.model import Fault, Move, Options, Plan, State, Task
 from jugplan.model.events import PlanFound
+from jugplan.plugins import registry
 from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.reference.search import best_plan
-from jugplan.solving import registry
 from jugplan.solving.colours import Colours
 from jugplan.solving.plugin import PROMISES, Keeps
 from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules

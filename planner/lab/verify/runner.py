@@ -10,7 +10,7 @@ from jugplan.lab.verify import cases
 from jugplan.lab.verify.checks import Checker, CheckName, Counterexample
 from jugplan.lab.verify.shrinking import simpler
 from jugplan.model import InputError, Options, Task, TooLarge, Total
-from jugplan.solving import registry
+from jugplan.plugins import registry
 from jugplan.solving.move_encodings import Direct
 from jugplan.solving.unrolling import Unrolling
 

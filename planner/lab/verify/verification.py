@@ -14,8 +14,8 @@ from jugplan.model.errors import LimitReached
 from jugplan.model.moves import all_moves
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_choice, check_whole
+from jugplan.plugins.registry import DEFAULT, KINDS, is_a, located, plugin_files, specs
 from jugplan.runtime.runner import Job, stream
-from jugplan.solving.registry import DEFAULT, KINDS, is_a, located, plugin_files, specs
 
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
 RANDOM_PUZZLES = 25

@@ -1,0 +1,1 @@
+"""Puzzles and results in words and tables, for a terminal or a notebook."""

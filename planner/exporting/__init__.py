@@ -1,0 +1,1 @@
+"""Hand a puzzle to other programs: as a formula, as PDDL, or as a proof that they can check."""

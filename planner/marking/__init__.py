@@ -1,0 +1,1 @@
+"""Everything that `check` does: read a written answer, judge it, and report the verdict."""

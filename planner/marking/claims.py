@@ -1,0 +1,300 @@
+"""Follow a written plan's statements in one style: play its moves, and check what it says about them."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain, product
+from typing import Literal, NamedTuple
+
+from jugplan.marking.jugs import JugFinder, Misfit
+from jugplan.marking.reading.lines import TWO_NUMBERS
+from jugplan.marking.reading.statements import (
+    Action,
+    Break,
+    Count,
+    Jug,
+    Levels,
+    Line,
+    NoPlan,
+    Numbering,
+    Order,
+    Remark,
+    Run,
+)
+from jugplan.marking.walk import Mistake, Units, Walk, called
+from jugplan.model import InputError, Move, Puzzle, State
+from jugplan.model.errors import quoted
+from jugplan.reference.replay import replay
+
+_MILLILITRES = {"m": 1, "l": 1000, "o": 30, "p": 480, "q": 960, "g": 3840}
+"""The units by first letter. Those from the ounce to the gallon are rounded, but their ratios are exact."""
+
+
+class Style(NamedTuple):
+    """The habits that a writer is taken to have."""
+
+    numbering: Numbering
+    order: Sequence[int] | None = None  # The jugs that the places in a row of levels stand for.
+    levels_before: bool = False  # Whether the levels beside each move are those before it.
+
+
+class Marking:
+    """A plan read in one style. Give it each line, and then call `end`."""
+
+    def __init__(self, puzzle: Puzzle, style: Style, units: Collection[str]) -> None:
+        self._puzzle, self._task, self.style, self._units = puzzle, puzzle.task, style, units
+        self.jugs = JugFinder(puzzle, style.numbering, style.order)
+        self.says_unsolvable = False
+        self.misstated: Mistake | None = None  # The first wrong level or count.
+        self.confirmed = 0  # How many whole states were stated rightly before that.
+        self.remarks: dict[str, str] = {}  # What was passed over, each with its refusal.
+        self._passed: dict[Break, tuple[str, int]] = {}  # The first break of each kind, and the moves before it.
+        self._again_at = ""  # Where the plan last began again.
+        self._breaks: set[Break] = set()  # Those since the last step.
+        self._earlier_moves: list[Move] = []
+        self._counts: list[tuple[str, Count, int]] = []  # Each with its place, and the number of moves before it.
+        self._opening_jump: Line | None = None
+        self._start_stated = False
+        self._begin()
+
+    def _begin(self) -> None:
+        self.walk = Walk(self._puzzle)
+        self._last: Literal["move", "state", None] = None  # How the last step was given, until it is given both ways.
+        self._last_with_levels_before = 0
+        self._levels_stand_ahead = False  # Levels in front of a move need not be given for every move.
+
+    def read(self, line: Line) -> None:
+        try:
+            self._look_for_counts(line)
+            for statement in line.statements:
+                self._follow(line, statement)
+        except InputError as error:
+            raise type(error)(f"{line.place}: {error}") from None
+        if 0 < len(self._earlier_moves) <= len(self.walk.moves):
+            self._check_same_plan()
+
+    def end(self) -> None:
+        walk = self.walk
+        self._check_same_plan()
+        self._check_breaks()
+        if self.says_unsolvable and (walk.moves or walk.illegal):
+            raise InputError("gives steps, and also says that there is no plan")
+        if walk.illegal:
+            return
+        if self.misstated and not walk.moves:
+            raise Misfit(f"has no move, and {self.misstated.cause}; give each state whole, on one line")
+        if (
+            self.style.levels_before
+            and self._last_with_levels_before < len(walk.moves)
+            and not self._levels_stand_ahead
+        ):
+            raise Misfit("the last move lacks the levels before it")
+        for count in () if self.says_unsolvable else self._counts:
+            self.misstated = self.misstated or self._false_count(*count)
+
+    def _follow(self, line: Line, statement: object) -> None:
+        match statement:
+            case Action():
+                self._before_step(line)
+                self._action(line, statement)
+            case Run(moves, numbered):
+                self._before_step(line)
+                self._play(self.jugs.renumbered(moves) if numbered else moves)
+            case Levels():
+                self._levels(line, statement)
+            case Order(jugs):
+                self.jugs.order = self.jugs.ordered(jugs)
+            case Remark(what, refusal):
+                self.remarks[what] = refusal
+            case Break.NONE:
+                self._breaks.discard(Break.TITLE)
+            case Break():
+                self._breaks.add(statement)
+            case Count():
+                self._counts[10:] = [(line.place, statement, len(self.walk.moves))]  # The first ten, and the last.
+            case NoPlan():
+                self.says_unsolvable = True
+            case Jug():
+                self.jugs.jug(statement)
+
+    # Moves
+
+    def _action(self, line: Line, action: Action) -> None:
+        walk = self.walk
+        # The same move twice running is never legal, so here it is one move that is said twice.
+        if walk.moves and (action.restates != "no" or self._last == "state") and self._means(action, walk.moves[-1]):
+            self._last = None if self._last == "state" else self._last
+        elif action.restates == "yes":
+            raise Misfit(f"{quoted(line.text.strip())} gives two different moves for one step")
+        else:
+            try:
+                self._play([self.jugs.move(action, walk, walk.state)])
+            except InputError as error:
+                # After an illegal move the levels are unknown, and with them what some wordings mean.
+                if isinstance(error, Misfit) or not walk.illegal:
+                    raise
+        if not walk.illegal and (cause := self._false_claim(action, walk.moves[-1])):
+            walk.reject_last(cause)
+
+    def _play(self, moves: list[Move]) -> None:
+        self.walk.play(moves)
+        self._last, self.jugs.it = "move", None if moves[-1].kind == "pour" else moves[-1].jugs[0]
+
+    def _means(self, action: Action, move: Move) -> bool:
+        try:
+            return action.kind == move.kind and self.jugs.move(action, self.walk, self.walk.before) == move
+        except InputError:
+            return False
+
+    def _false_claim(self, action: Action, move: Move) -> str | None:
+        """How the move that was just played differs from its stated amount or `until` clause."""
+        walk, cause = self.walk, None
+        is_capacity = action.loose and self._puzzle.capacities[move.jugs[0]] == action.amount
+        amount = None if is_capacity else action.amount
+        if amount is not None and self._differ(self.jugs.units(amount), shifted := walk.shifted(walk.before, move)):
+            return f"it moves {walk.written(shifted)}, not {amount}; a move goes on until a jug is full or empty"
+        for said, ending in action.until:
+            implied = move.jugs[0] if ending in (0, "not empty") else move.jugs[-1]
+            jug = self.jugs.jug(said) if said and said.kind != "it" else implied
+            level = walk.state[jug]
+            if level > 0 if ending == "not empty" else not self._differ(self.jugs.level(jug, ending), level):
+                return None
+            wanted = "empty" if ending == 0 else ending if isinstance(ending, str) else f"with {ending}"
+            name = called(self._puzzle, jug)
+            cause = cause or f"it is said to leave {name} {wanted}, but it leaves {walk.written(level)} there"
+        return cause
+
+    def _differ(self, stated: Units, true: int) -> bool:
+        """Refuses an amount that would be right in another unit. A puzzle has no unit to convert to."""
+        sizes = product(map(_MILLILITRES.__getitem__, self._units), _MILLILITRES.values())
+        if stated != true and any(stated * written == true * meant for written, meant in sizes):
+            raise InputError("an amount seems to be in another unit than the capacities; give it in the puzzle's unit")
+        return stated != true
+
+    # Levels
+
+    def _levels(self, line: Line, levels: Levels) -> None:
+        role, stated, start = levels.role, self.jugs.levels(levels.levels), self._task.start
+        whole = tuple(map(stated.__getitem__, self._task.jugs)) if len(stated) == len(start) else None
+        if role == "start" or (whole == start != self.walk.state and self._breaks and not self.walk.illegal):
+            self._breaks.add(Break.TITLE if role == "start" else self._break_at_start(line, levels))
+            self._before_step(line)
+        elif self.walk.illegal and whole and role in ("step", "before"):
+            self._before_step(line)
+        walk = self.walk
+        is_before = role == "before" and whole == walk.before and self._last == "move"
+        if walk.illegal or (not walk.moves and self._describes_puzzle(levels, stated)):
+            return
+        if not whole and stated.keys() != {self.jugs.it}:
+            self.jugs.it = None
+        # The first state after a written move is its result. A further state is a step of its own.
+        may_be_step = role in ("step", "noted", "before") or (role in ("result", "goal") and self._last == "state")
+        is_new = whole != walk.state or (role == "step" and self._last == "state")
+        if whole and may_be_step and is_new and self._last != "move":
+            self._step_to(line, whole)
+        elif role == "start":
+            self._agrees(line, stated, 0, start)
+        elif whole and self.style.levels_before and self._awaits_levels_before(levels):
+            if whole == walk.state or (role != "ahead" and self._last_with_levels_before < len(walk.moves) - 1):
+                raise Misfit("only some moves have the levels before them")
+            self._last_with_levels_before, self._levels_stand_ahead = len(walk.moves), role == "ahead"
+            self._agrees(line, stated, len(walk.moves), walk.before)
+        elif self._agrees(line, stated, len(walk.moves), walk.before if is_before else walk.state):
+            self._last = None if whole and self._last == "move" and not is_before else self._last
+
+    def _awaits_levels_before(self, levels: Levels) -> bool:
+        is_result = levels.role in ("result", "goal") or (self._levels_stand_ahead and levels.role != "ahead")
+        return self._last_with_levels_before < len(self.walk.moves) and not is_result
+
+    def _agrees(self, line: Line, stated: dict[int, Units], step: int, state: State) -> bool:
+        """Compare stated levels with the true ones, and record the outcome."""
+        wrong = next((jug for jug, level in stated.items() if self._differ(level, state[jug])), None)
+        if wrong is None:
+            self.confirmed += bool(step and len(stated) == len(state) and not self.misstated)
+            self._start_stated |= not self.walk.moves
+        elif not self.misstated:
+            said = f"{line.place} puts {self.walk.written(stated[wrong])} in {called(self._puzzle, wrong)}"
+            when = f"{'after' if state is self.walk.state else 'before'} move {step:,}" if step else "at the start"
+            self.misstated = Mistake(step, f"{said}, but {when} it holds {self.walk.written(state[wrong])}")
+        return wrong is None
+
+    def _step_to(self, line: Line, state: tuple[Units, ...]) -> None:
+        self._before_step(line)
+        self.walk.step_to(state)
+        for level, capacity in zip(state, self._task.capacities, strict=True) if self.walk.illegal else ():
+            self._differ(level, capacity)  # The jump may come from the unit.
+        self.confirmed += not (self.misstated or self.walk.illegal)
+        self._opening_jump = None if self.walk.moves or self._start_stated else line
+        self._last, self.jugs.it = "state", None
+
+    def _describes_puzzle(self, levels: Levels, stated: dict[int, Units]) -> bool:
+        """Whether levels before the first move only give the goal or, as in `A: 3 litres`, the capacities."""
+        changed = sum(level != self._task.start[jug] for jug, level in stated.items())
+        may_be_state = changed < (2 if len(stated) == len(self._task.start) else 1)
+        is_labelled = levels.role == "noted" and all(jug for jug, _ in levels.levels)
+        if may_be_state or not is_labelled or not set(stated.values()) <= set(self._task.capacities):
+            return levels.role == "goal"
+        for jug, level in stated.items():
+            self.jugs.jug(Jug("index", jug, self._task.amount(int(level))))
+        return True
+
+    # Counts
+
+    def _look_for_counts(self, line: Line) -> None:
+        """An opening `6 19` that no move leads to is a judge's count of moves and water, if moves alone follow it."""
+        if (jump := self._opening_jump) and (kinds := {Action, Run, Levels} & set(map(type, line.statements))):
+            self._opening_jump, pair = None, TWO_NUMBERS.fullmatch(jump.text)
+            if pair and Levels not in kinds and int(pair[1]) <= int(pair[2]):  # Every move shifts some water.
+                self._counts.append((jump.place, Count(int(pair[1]), int(pair[2])), 0))
+                self._begin()
+
+    def _false_count(self, place: str, count: Count, moves_before: int) -> Mistake | None:
+        walk, moves = self.walk, len(self.walk.moves)
+        # A count may be of the moves so far, or of the states if the start is among them.
+        if count.moves not in (moves, moves_before or moves, moves + self._start_stated):
+            return Mistake(moves, f"{place} gives the number of moves as {count.moves}, but the plan has {moves:,}")
+        if count.water is not None:
+            water = sum(map(walk.shifted, chain([self._task.start], replay(self._task, walk.moves)), walk.moves))
+            if self.jugs.units(count.water) != water:
+                said = f"{place} gives the water moved as {count.water}"
+                return Mistake(moves, f"{said}, but the plan moves {walk.written(water)}")
+        return None
+
+    # A plan that is given again
+
+    def _break_at_start(self, line: Line, start: Levels) -> Break:
+        """The start surely begins the plan again if it opens a paragraph, or a line as long as the plan so far."""
+        steps = [statement for statement in line.statements if isinstance(statement, Action | Levels)]
+        is_path = Action not in map(type, steps) and len(steps) > len(self.walk.moves)
+        is_before_first_move = self._last == "move" and self.walk.before == self._task.start and len(steps) <= 2
+        is_sure = steps[0] is start and not is_before_first_move and (is_path or max(self._breaks) > Break.LINE)
+        return Break.SUMMARY if is_sure else Break.LINE
+
+    def _before_step(self, line: Line) -> None:
+        walk, surest = self.walk, max(self._breaks, default=None)
+        self._breaks.clear()
+        if not surest or not (surest >= Break.TITLE if walk.illegal else walk.moves):
+            return
+        if surest == Break.SUMMARY or (surest == Break.TITLE and walk.verdict == "reached"):
+            self._check_same_plan()
+            self._again_at, self._earlier_moves = line.place, walk.moves
+            self._begin()
+        else:
+            self._passed.setdefault(surest, (line.place, len(walk.moves)))
+
+    def _check_same_plan(self) -> None:
+        earlier, self._earlier_moves = self._earlier_moves, []
+        if self.walk.moves[: len(earlier)] != earlier:
+            raise Misfit(f"{self._again_at} seems to begin a second, different plan, and check takes one plan")
+
+    def _check_breaks(self) -> None:
+        """Refuse a plan that was taken to go on after a break, if it may have begun again there."""
+        walk = self.walk
+        advice = "number one plan straight through, with `Summary:` before a repeat and // before a comment"
+        for kind, (place, count) in self._passed.items():
+            if kind == Break.TITLE:
+                raise InputError(f"{place} may begin a second attempt; {advice}")
+            first, second, third = (walk.moves[n * count : (n + 1) * count] for n in range(3))
+            may_repeat = second == first or (count > 1 and walk.illegal and not second)  # A jump lists no move.
+            # A plan may well go round the same moves many times, or reach the goal with a second line like its first.
+            is_needed = kind == Break.LINE and walk.verdict == "reached" and (walk.first_reached or 0) > count
+            if may_repeat and third != first and not is_needed:
+                raise InputError(f"cannot tell whether {place} repeats the plan or continues it; {advice}")

@@ -1,0 +1,177 @@
+"""Choose among the ways to read a plan: how it numbers the jugs, and how it gives their levels."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+from typing import NamedTuple, get_args
+
+from jugplan.marking.claims import Marking, Style
+from jugplan.marking.jugs import Misfit
+from jugplan.marking.plan_files import unread
+from jugplan.marking.reading.statements import Numbering, Run
+from jugplan.marking.reading.text import PlanLike, PlanText
+from jugplan.marking.walk import called
+from jugplan.model import InputError, Puzzle
+from jugplan.model.budget import Budget
+from jugplan.model.errors import LimitReached, unknown
+
+_DESCRIPTIONS: dict[Numbering, str] = {
+    "from-0": "counts jugs from 0",
+    "from-1": "counts jugs from 1",
+    "capacity": "calls jugs by their capacity",
+}
+_ALWAYS_READ = 2_000  # Characters or moves, whatever the time limit, so that a short plan always gets its verdict.
+_MEGABYTES_AT_START = 50  # What Python, jugplan and the remembered phrases take.
+_BYTES_PER_MOVE = 26  # A pointer in a growing list, one in the tuple made from that, and one in the legal moves.
+
+
+class Reading(NamedTuple):
+    marking: Marking
+    numbering: Numbering | None  # None if the plan calls no jug by a bare number.
+    notes: tuple[str, ...] = ()
+
+
+def read_plan(given: PlanLike, puzzle: Puzzle, budget: Budget, numbering: Numbering | None = None) -> Reading:
+    """Raises InputError for a plan that is unclear, and LimitReached for one that is too long for the budget."""
+    if numbering not in (None, *get_args(Numbering)):
+        raise InputError(f"numbering: {unknown('value', str(numbering), get_args(Numbering))}")
+    try:
+        marking, numbering, notes = _Reader(given, puzzle, budget).choose(numbering)
+        if marking.walk.verdict != "reached" and (refusal := next(filter(None, marking.remarks.values()), None)):
+            raise InputError(refusal)
+        return Reading(marking, numbering, (*notes, *_notes(marking, puzzle)))
+    except InputError as error:
+        raise InputError(f"plan: {error}") from None
+    except LimitReached as limit:
+        raise unread(str(limit)) from None
+
+
+class _Reader:
+    def __init__(self, given: PlanLike, puzzle: Puzzle, budget: Budget) -> None:
+        self._puzzle, self._budget, self._bytes = puzzle, budget, 0
+        self._text = PlanText(given, puzzle, self._reserve, budget.check)
+        self._spellings: set[str] = set()
+        self._misfits: dict[Numbering, str] = {}
+
+    def choose(self, chosen: Numbering | None) -> Reading:
+        first = self._fitting(chosen or "from-0")
+        is_ours = self._spellings - {"levels"} == {"ours"}
+        if first and (chosen or not self._spellings):
+            return Reading(first[0], chosen if self._spellings else None)
+        if first and is_ours:
+            return Reading(first[0], "from-0", tuple(self._better_numberings(first[0])))
+        others = [*self._fitting("from-1"), *self._fitting("capacity")] if self._spellings and not chosen else []
+        if not first and (is_ours or not others):
+            raise InputError(self._why_none_fits(others))
+        best, *rivals = tied = _best(first + others)
+        if any(_outcome(rival) != _outcome(best) for rival in rivals):
+            outcomes = ", and ".join(f"{marking.walk.verdict} if it {_description(marking)}" for marking in tied)
+            raise InputError(f"the jug numbers are unclear: it is {outcomes}; add {' or '.join(map(_flag, tied))}")
+        rivals = [rival for rival in rivals if rival.walk.moves != best.walk.moves]
+        aside = "" if best.style.numbering == "from-0" or self._puzzle.names else " This report counts them from 0."
+        notes = [f"the plan was read as one that {_description(best)}.{aside}"]
+        notes += (f"the verdict is the same if the plan {_description(rival)}." for rival in rivals)
+        return Reading(best, best.style.numbering, tuple(notes))
+
+    def _better_numberings(self, marking: Marking) -> Iterator[str]:
+        for numbering in () if _is_correct(marking) else ("from-1", "capacity"):
+            for other in self._tried(marking.style._replace(numbering=numbering), for_hint=True):
+                if _is_correct(other):
+                    yield f"if the plan {_description(other)}, it reaches the goal: add {_flag(other)}."
+
+    def _why_none_fits(self, others: list[Marking]) -> str:
+        first, from_1 = next(iter(self._misfits.values())), self._misfits.get("from-1", "")
+        if not others and from_1 not in ("", first) and "there is no jug" not in from_1:
+            return f"{first}. If the plan counts jugs from 1: {from_1}"
+        return first + "".join(f". If the plan {_description(other)}, add {_flag(other)}" for other in others)
+
+    def _fitting(self, numbering: Numbering) -> list[Marking]:
+        """The reading under this numbering, in the style that suits the plan; nothing if the numbering does not fit."""
+        try:
+            marking = self._played(Style(numbering))
+        except Misfit as misfit:
+            self._misfits[numbering] = str(misfit)
+            return []
+        if marking.misstated:
+            marking = _best([marking, *self._tried(marking.style._replace(levels_before=True))])[0]
+        if marking.jugs.has_rows and (mistake := _first_mistake(marking)):
+            marking = self._in_best_order(marking, mistake)
+        return [marking]
+
+    def _in_best_order(self, marking: Marking, mistake: int) -> Marking:
+        """Rows of levels may list the jugs in another order, if the plan is then right well past the mistake."""
+        jugs = tuple(self._puzzle.task.jugs)
+        by_size = tuple(sorted(jugs, key=self._puzzle.capacities.__getitem__))
+        orders = set(permutations(jugs) if len(jugs) < 4 else [jugs[::-1], by_size, by_size[::-1]]) - {jugs}
+        others = (other for order in orders for other in self._tried(marking.style._replace(order=order)))
+        fitting = [other for other in others if not 0 < (_first_mistake(other) or 0) <= mistake + 1]
+        if fitting and (len(fitting := _best(fitting)) > 1 or fitting[0].confirmed < 2):
+            raise InputError("the levels seem to list the jugs in another order; label them, as in `A=0, B=5`")
+        return fitting[0] if fitting else marking
+
+    def _tried(self, style: Style, for_hint: bool = False) -> list[Marking]:
+        """The reading in this style, if it fits. The verdict never depends on a hint, so a limit only ends that."""
+        reserved = self._bytes
+        with suppress(InputError, *([LimitReached] if for_hint else [])):
+            return [self._played(style)]
+        self._bytes = reserved
+        return []
+
+    def _played(self, style: Style) -> Marking:
+        marking = Marking(self._puzzle, style, self._text.units)
+        done = reserved = 0
+        try:
+            for line in self._text:
+                marking.read(line)
+                done += 1 + len(line.text) + sum(len(part.moves) for part in line.statements if isinstance(part, Run))
+                if done > _ALWAYS_READ:
+                    self._budget.check()
+                    self._reserve(_BYTES_PER_MOVE * (len(marking.walk.moves) - reserved))
+                    reserved = len(marking.walk.moves)
+            marking.end()
+        finally:
+            self._spellings |= marking.jugs.spellings
+        return marking
+
+    def _reserve(self, size: int) -> None:
+        self._bytes += size
+        if self._bytes > max(self._budget.megabytes - _MEGABYTES_AT_START, 2) * 2**20:
+            raise LimitReached(self._budget.out_of_memory)
+
+
+def _notes(marking: Marking, puzzle: Puzzle) -> Iterator[str]:
+    if order := marking.style.order:
+        yield f"the levels fit only in the order {', '.join(called(puzzle, jug) for jug in order)}, and were read so."
+    if remarks := list(marking.remarks):
+        yield f"passed over, and not checked: {', '.join(remarks[:5])}{', and more' if remarks[5:] else ''}."
+
+
+def _best(markings: list[Marking]) -> list[Marking]:
+    """Those that agree longest with the levels that the writer states."""
+    most = max(marking.confirmed for marking in markings)
+    markings = [marking for marking in markings if marking.confirmed == most]
+    furthest = max(_first_mistake(marking) or len(marking.walk.moves) + 2 for marking in markings)
+    return [marking for marking in markings if not marking.misstated or _first_mistake(marking) == furthest]
+
+
+def _first_mistake(marking: Marking) -> int | None:
+    """Its place among the states, with the start as 1."""
+    mistake = marking.misstated or marking.walk.illegal
+    return mistake and mistake.step + 1
+
+
+def _is_correct(marking: Marking) -> bool:
+    return marking.walk.verdict == "reached" and not marking.misstated
+
+
+def _outcome(marking: Marking) -> tuple[object, ...]:
+    verdict = marking.walk.verdict
+    return verdict, verdict == "reached" and (marking.walk.cost, marking.misstated is None)
+
+
+def _description(marking: Marking) -> str:
+    return _DESCRIPTIONS[marking.style.numbering]
+
+
+def _flag(marking: Marking) -> str:
+    return f"--numbering {marking.style.numbering}"

@@ -1,0 +1,101 @@
+"""How a Puzzle, Result, Check or Exploration shows itself: as tables in a notebook, and as the command's text."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import TypeVar
+
+from jugplan.display.tables import Cell, Table, template
+from jugplan.display.terminal import summary_lines, trace_lines
+from jugplan.display.words import counted, goal_text, jug_titles, listed, move_text, rules_text
+from jugplan.marking.check import Check
+from jugplan.marking.report import check_lines
+from jugplan.model import Plan, Puzzle, Result, State
+from jugplan.model.amounts import written
+from jugplan.questions.explore import Exploration
+from jugplan.questions.explore_report import conclusion_lines, exploration_lines, new_amounts
+from jugplan.reference.replay import replay
+
+_Item = TypeVar("_Item")
+_MOST_ROWS = 40
+_MOST_ITEMS = 12
+
+
+def terminal_text(value: object) -> str:
+    """What the command prints when its output is not a terminal, so with every move and without bars."""
+    match value:
+        case Result(puzzle=Puzzle() as puzzle, plan=plan):
+            trace = () if plan is None else chain(trace_lines(puzzle, plan), [""])
+            return "\n".join(chain(trace, summary_lines(puzzle, value)))
+        case Check(puzzle=puzzle):
+            return "\n".join(chain(trace_lines(puzzle, value.legal_moves), [""], check_lines(puzzle, value)))
+        case Exploration(puzzle=puzzle):
+            return "\n".join(exploration_lines(puzzle, value))
+    return repr(value)
+
+
+def html(value: object) -> str:
+    return template("display/notebook.html").render(parts=_parts(value))
+
+
+def sentences(value: object) -> str:
+    return "\n".join(part for part in _parts(value) if isinstance(part, str))
+
+
+def _parts(value: object) -> Iterator[str | Table]:
+    match value:
+        case Puzzle():
+            yield _trace(value, ())
+            yield rules_text(value)
+            if value.goal:
+                best = "the fewest moves" if value.minimize == "moves" else f"the least water {value.minimize}"
+                yield f"Goal: {goal_text(value)}, with {best}."
+        case Result(puzzle=Puzzle() as puzzle, plan=plan):
+            if plan is not None:
+                yield _trace(puzzle, plan)
+            yield from summary_lines(puzzle, value)
+        case Check(puzzle=puzzle):
+            yield _trace(puzzle, value.legal_moves)
+            yield from check_lines(puzzle, value, _MOST_ROWS)
+        case Exploration(puzzle=puzzle):
+            yield rules_text(puzzle)
+            yield _layers(value)
+            yield from conclusion_lines(puzzle, value, _MOST_ITEMS)
+        case _:
+            yield repr(value)
+
+
+def _trace(puzzle: Puzzle, plan: Plan) -> Table:
+    task = puzzle.task
+
+    def row(step: int, state: State) -> list[Cell]:
+        levels = (
+            Cell(f"{task.written(level)}/{task.written(capacity)}", fill=level / max(capacity, 1))
+            for level, capacity in zip(state, task.capacities, strict=True)
+        )
+        return [Cell(step), Cell(move_text(puzzle, plan[step - 1]) if step else "start"), *levels]
+
+    rows = _abbreviated(chain([task.start], replay(task, plan)), len(plan) + 1, row, "more move")
+    return Table(["#", "move", *jug_titles(puzzle)], rows)
+
+
+def _layers(found: Exploration) -> Table:
+    by_moves = new_amounts(found)
+
+    def row(moves: int, states: int) -> list[Cell]:
+        amounts = listed(map(written, by_moves[moves]), most=_MOST_ITEMS)
+        return [Cell(moves), Cell(f"{states:,}", fill=states / max(found.layers)), Cell(amounts)]
+
+    rows = _abbreviated(found.layers, len(found.layers), row, "more row")
+    return Table(["moves", "new states", "new amounts"], rows)
+
+
+def _abbreviated(
+    items: Iterable[_Item], count: int, row: Callable[[int, _Item], Sequence[Cell]], noun: str
+) -> Iterator[Sequence[Cell]]:
+    """A row for each item or, if there are many, for the first and last few."""
+    kept = _MOST_ROWS // 4 if count > _MOST_ROWS else count
+    for place, item in enumerate(items):
+        if place < kept or place >= count - kept:
+            yield row(place, item)
+        elif place == kept:
+            yield [Cell("…"), Cell(counted(count - 2 * kept, noun))]

@@ -1,0 +1,1 @@
+"""Find and load the classes that users name in their options."""

@@ -1,1 +1,0 @@
-"""Questions other than "what is a best plan?": all plans, marking, exploring, nearest goals, new puzzles."""

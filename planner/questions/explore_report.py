@@ -1,0 +1,137 @@
+"""What `explore` found, as text and as data."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from jugplan.display.words import counted, goal_text, jug_titles, listed, rules_text, state_text
+from jugplan.formats.results import FORMAT
+from jugplan.model import Amount, Puzzle
+from jugplan.model.amounts import written
+from jugplan.questions.explore import Exploration
+
+_Row = TypeVar("_Row")
+_MOST_ROWS = 30
+_MOST_ITEMS = 12
+
+
+def exploration_lines(puzzle: Puzzle, found: Exploration, width: int | None = None) -> Iterator[str]:
+    """The report. With a terminal's `width`, long tables and lists are abbreviated."""
+    yield rules_text(puzzle)
+    yield ""
+    yield from _layer_table(found, width)
+    yield ""
+    yield from _amount_table(found, width)
+    yield ""
+    if found.goal_states is not None:
+        yield from _goal_lines(puzzle, found, width)
+        yield ""
+    yield from conclusion_lines(puzzle, found, None if width is None else _MOST_ITEMS)
+
+
+def conclusion_lines(puzzle: Puzzle, found: Exploration, most: int | None) -> Iterator[str]:
+    """What can and cannot be made. Lists are cut after `most` items."""
+    depth = len(found.layers) - 1
+    if found.hardest is None:
+        yield f"Partial answer: {found.reason}."
+        yield f"{counted(found.states, 'state')} can be reached within {counted(depth, 'move')}."
+        yield "The fewest moves above are exact. Other amounts may be possible, so the hardest is not known."
+    else:
+        yield f"{counted(found.states, 'state')} can be reached, the farthest in {counted(depth, 'move')}."
+        hardest, moves = listed(map(written, found.hardest), most=most), found.amounts[found.hardest[0]]
+        yield f"Hardest {'amounts' if len(found.hardest) > 1 else 'amount'}: {hardest}, in {counted(moves, 'move')}."
+    yield _impossible(puzzle, found, most)
+
+
+def _layer_table(found: Exploration, width: int | None) -> Iterator[str]:
+    left, middle = max(5, len(str(len(found.layers)))), max(6, len(str(max(found.layers))))
+
+    def row(depth: int) -> str:
+        lead = f"{depth:>{left}}  {found.layers[depth]:>{middle}}  "
+        return _fitted(lead, found.by_layer[depth], state_text, " ", width)
+
+    yield f"{'moves':>{left}}  {'states':>{middle}}  levels"
+    yield from _table(range(len(found.layers)), row, width, "more layer")
+
+
+def new_amounts(found: Exploration) -> dict[int, list[Amount]]:
+    by_moves: dict[int, list[Amount]] = defaultdict(list)
+    for amount, moves in found.amounts.items():
+        by_moves[moves].append(amount)
+    return by_moves
+
+
+def _amount_table(found: Exploration, width: int | None) -> Iterator[str]:
+    by_moves = new_amounts(found)
+    left = max(5, len(str(max(by_moves))))
+    yield f"{'moves':>{left}}  new amounts"
+    yield from _table(
+        sorted(by_moves),
+        lambda moves: _fitted(f"{moves:>{left}}  ", by_moves[moves], written, ", ", width),
+        width,
+        "more row",
+    )
+
+
+def _goal_lines(puzzle: Puzzle, found: Exploration, width: int | None) -> Iterator[str]:
+    states, goal = found.goal_states or (), goal_text(puzzle)
+    scope = "" if found.complete else f" within {counted(len(found.layers) - 1, 'move')}"
+    if not states:
+        yield f"No state that can be reached{scope} meets the goal ({goal})."
+        return
+    yield f"The goal ({goal}) is met in {counted(len(states), 'state')}{scope}:"
+    yield "moves  levels"
+    yield from _table(states, lambda state: f"{state.moves:>5}  {state_text(state.levels)}", width, "more state")
+    for jug, title in enumerate(jug_titles(puzzle)):
+        if len(levels := sorted({state.levels[jug] for state in states})) > 1:
+            yield f"In these states, {title} holds {listed(map(written, levels), 'or', width and _MOST_ITEMS)}."
+
+
+def _impossible(puzzle: Puzzle, found: Exploration, most: int | None) -> str:
+    largest, step = written(max(puzzle.capacities)), written(found.step)
+    parts = [written(low) if low == high else f"{written(low)} to {written(high)}" for low, high in found.missing or ()]
+    # A step of 1 is not worth mentioning.
+    coarse = found.step != 1
+    between = f"anything that is not a multiple of {step}" if coarse else ""
+    kinds = filter(None, [listed(parts, most=most), between, f"anything above {largest}"])
+    text = f"Cannot be made: {'; '.join(kinds)}."
+    if found.missing == ():
+        return f"{text} Every {f'multiple of {step}' if coarse else 'whole amount'} up to {largest} can be made."
+    return text if found.complete else f"{text} Other amounts may be impossible too."
+
+
+def _table(rows: Sequence[_Row], line: Callable[[_Row], str], width: int | None, noun: str) -> Iterator[str]:
+    if width is None or len(rows) <= _MOST_ROWS:
+        yield from map(line, rows)
+        return
+    kept = _MOST_ROWS // 3
+    yield from map(line, rows[:kept])
+    yield f"  ...  {counted(len(rows) - 2 * kept, noun)}; --all shows them"
+    yield from map(line, rows[-kept:])
+
+
+def _fitted(lead: str, items: Sequence[_Row], text: Callable[[_Row], str], gap: str, width: int | None) -> str:
+    """`lead` and as many items as fit in `width`, and at least one."""
+    words = list(map(text, items[:width]))
+    line = lead + gap.join(words)
+    while width is not None and len(line) > width and len(words) > 1:
+        words.pop()
+        line = f"{lead}{gap.join(words)} and {len(items) - len(words):,} more"
+    return line
+
+
+def exploration_data(found: Exploration, identifier: Any = None) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "id": identifier,
+        "complete": found.complete,
+        "reason": found.reason,
+        "states": found.states,
+        "layers": found.layers,
+        "amounts": {written(amount): moves for amount, moves in found.amounts.items()},
+        "hardest": found.hardest,
+        "step": found.step,
+        "missing": found.missing,
+        "goal_states": found.goal_states and [state._asdict() for state in found.goal_states],
+        "by_layer": found.by_layer,
+    }
