@@ -7,7 +7,7 @@ from jugplan.model import Budget, Options, Task
 from jugplan.model.events import Event
 from jugplan.model.evidence import Family
 
-Run = Callable[[Task, Options, Budget], Iterator[Event]]
+EngineRun = Callable[[Task, Options, Budget], Iterator[Event]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,9 +18,9 @@ class Engine:
     """What messages call it, as in "the solver ran out of memory"."""
     family: Family
     supports: Callable[[Task, Options], bool]
-    quick_run: Run | None = None
+    quick_run: EngineRun | None = None
     """Runs first, in the caller's process. It must end by itself within a few hundredths of a second."""
-    run: Run | None = None
+    run: EngineRun | None = None
     """Runs in a worker process, unless the answer is known by then. It may go on for as long as it likes."""
     must_start: Callable[[Options], bool] = lambda options: False
     """Whether to wait for its first event even if the answer is known, because starting checks the user's options."""

@@ -16,8 +16,8 @@ from jugplan.marking.reading.statements import (
     NoPlan,
     Numbering,
     Order,
+    PlainMoves,
     Remark,
-    Run,
 )
 from jugplan.marking.walk import Mistake, Units, Walk, called
 from jugplan.model import InputError, Move, Puzzle, State
@@ -95,7 +95,7 @@ class Marking:
             case Action():
                 self._before_step(line)
                 self._action(line, statement)
-            case Run(moves, numbered):
+            case PlainMoves(moves, numbered):
                 self._before_step(line)
                 self._play(self.jugs.renumbered(moves) if numbered else moves)
             case Levels():
@@ -240,7 +240,7 @@ class Marking:
 
     def _look_for_counts(self, line: Line) -> None:
         """An opening `6 19` that no move leads to is a judge's count of moves and water, if moves alone follow it."""
-        if (jump := self._opening_jump) and (kinds := {Action, Run, Levels} & set(map(type, line.statements))):
+        if (jump := self._opening_jump) and (kinds := {Action, PlainMoves, Levels} & set(map(type, line.statements))):
             self._opening_jump, pair = None, TWO_NUMBERS.fullmatch(jump.text)
             if pair and Levels not in kinds and int(pair[1]) <= int(pair[2]):  # Every move shifts some water.
                 self._counts.append((jump.place, Count(int(pair[1]), int(pair[2])), 0))

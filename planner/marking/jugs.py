@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from jugplan.marking.reading.phrases import jug_choices
-from jugplan.marking.reading.statements import Action, Jug, Level, Numbering
+from jugplan.marking.reading.statements import Action, Jug, Numbering, StatedLevel
 from jugplan.marking.walk import Units, Walk, called
 from jugplan.model import Amount, InputError, Move, Puzzle, State
 from jugplan.model.amounts import written
@@ -86,7 +86,7 @@ class JugFinder:
         }
         return list(map(meant.__getitem__, moves))
 
-    def levels(self, levels: Iterable[Level]) -> dict[int, Units]:
+    def levels(self, levels: Iterable[StatedLevel]) -> dict[int, Units]:
         stated: dict[int, Units] = {}
         for place, (jug, amount) in enumerate(levels):
             self.has_rows |= jug is None

@@ -15,7 +15,7 @@ _JSON_GROWTH = 32
 
 
 @dataclass(frozen=True)
-class Answer:
+class Submission:
     """A record such as `generate` writes. A bad line holds its error, so that the other lines can still run."""
 
     id: Any
@@ -42,17 +42,17 @@ def read_plan_file(source: str, budget: Budget) -> str:
         raise InputError(f"plan: {error}") from None
 
 
-def read_answers(source: str, overrides: Mapping[str, Any], budget: Budget) -> Iterator[Answer]:
+def read_answers(source: str, overrides: Mapping[str, Any], budget: Budget) -> Iterator[Submission]:
     """Each `{"puzzle": ..., "plan": ...}` of a batch, or the only one of a JSON file."""
     limit = min(MAX_PLAN_BYTES, max(MAX_PUZZLE_BYTES, budget.megabytes * 2**20 // _JSON_GROWTH))
     for entry in read_entries(source, overrides, limit):
         if isinstance(entry.puzzle, TooLarge) and limit < MAX_PLAN_BYTES:
-            yield Answer(entry.id, unread(budget.out_of_memory))
+            yield Submission(entry.id, unread(budget.out_of_memory))
         elif isinstance(entry.puzzle, InputError) or "plan" in entry.beside:
-            yield Answer(entry.id, entry.puzzle, entry.beside.get("plan"))
+            yield Submission(entry.id, entry.puzzle, entry.beside.get("plan"))
         else:
             advice = 'give --plan or --plan-file, or put a "plan" beside the "puzzle"'
-            yield Answer(entry.id, InputError(f"{entry.place}: plan: missing; {advice}"))
+            yield Submission(entry.id, InputError(f"{entry.place}: plan: missing; {advice}"))
 
 
 def unread(limit: str) -> LimitReached:

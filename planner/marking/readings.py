@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from jugplan.marking.claims import Marking, Style
 from jugplan.marking.jugs import Misfit
 from jugplan.marking.plan_files import unread
-from jugplan.marking.reading.statements import Numbering, Run
+from jugplan.marking.reading.statements import Numbering, PlainMoves
 from jugplan.marking.reading.text import PlanLike, PlanText
 from jugplan.marking.walk import called
 from jugplan.model import InputError, Puzzle
@@ -123,7 +123,11 @@ class _Reader:
         try:
             for line in self._text:
                 marking.read(line)
-                done += 1 + len(line.text) + sum(len(part.moves) for part in line.statements if isinstance(part, Run))
+                done += (
+                    1
+                    + len(line.text)
+                    + sum(len(part.moves) for part in line.statements if isinstance(part, PlainMoves))
+                )
                 if done > _ALWAYS_READ:
                     self._budget.check()
                     self._reserve(_BYTES_PER_MOVE * (len(marking.walk.moves) - reserved))

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from jugplan.engines.regression.layers import FAR, Working
+from jugplan.engines.regression.layers import FAR, Pausable
 from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Move, Plan, State, Task
 
@@ -36,7 +36,7 @@ class StateSearch:
     def bytes(self) -> int:
         return len(self._reached) * (300 + 8 * len(self._search.space.task.jugs))
 
-    def run(self) -> Working[Plan | None]:
+    def run(self) -> Pausable[Plan | None]:
         search, reached, task = self._search, self._reached, self._search.space.task
         complete = not len(search.backward.frontier)
         lookups = sum(len(side.partitions) for side in search.goal_side())

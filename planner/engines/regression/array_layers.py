@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jugplan.engines.regression.layers import FAR, Keys, Layers, Working
+from jugplan.engines.regression.layers import FAR, Keys, Layers, Pausable
 from jugplan.engines.regression.patterns import FREE, Partition
 from jugplan.model import State
 
@@ -62,7 +62,7 @@ class ArrayLayers(Layers):
     def _is_dense(self) -> bool:
         return self.space.limit_radix == 1 and self.space.size < _KEYS_PER_PATTERN * self.count
 
-    def successors(self) -> Working[Keys]:
+    def successors(self) -> Pausable[Keys]:
         found, unsorted, size = [self.frontier[:0]], [], 0
         for partition, keys in self._by_partition(self.frontier):
             new = self._neighbours(partition, keys)
@@ -81,7 +81,7 @@ class ArrayLayers(Layers):
         self._pending = 0
         return self._distinct(found)
 
-    def add(self, keys: Keys) -> Working[None]:
+    def add(self, keys: Keys) -> Pausable[None]:
         _check_fits(self.space.size)
         self.depth += 1
         keys = np.asarray(keys, dtype=np.int64)

@@ -8,7 +8,7 @@ from jugplan.engines.regression.patterns import Direction, Partition, PatternSpa
 from jugplan.model import State
 
 T = TypeVar("T")
-Working = Generator[int, None, T]
+Pausable = Generator[int, None, T]
 """A computation that can be paused. It yields the work that it has done, counted in rough microseconds."""
 Keys = Any
 """Keys in rising order: a list here, and a numpy array in `ArrayLayers`."""
@@ -49,7 +49,7 @@ class Layers:
         per_pattern = 130 + (170 if self._limits else 0) + self.space.size.bit_length() // 8
         return per_pattern * (self.count + self._pending)
 
-    def successors(self) -> Working[Keys]:
+    def successors(self) -> Pausable[Keys]:
         """The patterns one step beyond the frontier that are not yet covered."""
         found: set[int] = set()
         for at in range(0, len(self.frontier), _PATTERNS_AT_ONCE):
@@ -64,7 +64,7 @@ class Layers:
         self._pending = 0
         return sorted(key for key in found if self._distance(key) == FAR)
 
-    def add(self, keys: Keys) -> Working[None]:
+    def add(self, keys: Keys) -> Pausable[None]:
         """Make these patterns the next layer."""
         self.depth += 1
         radix = self.space.limit_radix
@@ -81,7 +81,7 @@ class Layers:
         self.frontier = sorted(key for piece in pieces for key in piece)
         yield 5 + 2 * len(keys)
 
-    def _keep_needed(self, pieces: list[tuple[Partition, Keys]]) -> Working[list[Keys]]:
+    def _keep_needed(self, pieces: list[tuple[Partition, Keys]]) -> Pausable[list[Keys]]:
         """Going backwards, a pattern need not be expanded if it lies within one of fewer blocks that has been met."""
         for partition, _ in pieces:
             if partition not in self.partitions:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from jugplan.engines.regression.ends import count_start_keys, goal_keys, start_keys
-from jugplan.engines.regression.layers import FAR, Layers, Working
+from jugplan.engines.regression.layers import FAR, Layers, Pausable
 from jugplan.engines.regression.patterns import BACKWARD, Direction, PatternSpace
 from jugplan.model import State, Task
 
@@ -12,7 +12,7 @@ _WORTH_LOADING_NUMPY = 2000
 """Arrays take over once a layer is wide and this many patterns have been met, beyond a few for each partition."""
 _FEW_PER_PARTITION = 4
 _PATTERNS_PER_PARTITION = 20
-"""Working out the steps of a partition takes about as long as following them from so many patterns."""
+"""Pausable out the steps of a partition takes about as long as following them from so many patterns."""
 
 
 class TwoWaySearch:
@@ -45,7 +45,7 @@ class TwoWaySearch:
         """An estimate that does not depend on the machine, so that runs repeat exactly."""
         return self.space.bytes + sum(layers.bytes for layers in self._all_layers())
 
-    def begin(self) -> Working[None]:
+    def begin(self) -> Pausable[None]:
         yield from self.backward.add((yield from _listed(goal_keys(self.space))))
 
     def have_met(self) -> bool:
@@ -53,7 +53,7 @@ class TwoWaySearch:
             return self.backward.meets(self.forward)
         return self.backward.distances([self.space.task.start]) != [FAR]
 
-    def grow(self) -> Working[None]:
+    def grow(self) -> Pausable[None]:
         """Add a layer to the side that has the narrower frontier, or start the forward side."""
         self._widen_if_due()
         width, most_blocks = len(self.backward.frontier), self.backward.most_blocks
@@ -68,7 +68,7 @@ class TwoWaySearch:
             side = self.forward if self.forward and 0 < len(self.forward.frontier) < width else self.backward
             yield from side.add((yield from side.successors()))
 
-    def measure(self, moves: int) -> Working[None]:
+    def measure(self, moves: int) -> Pausable[None]:
         """Search on until `distances` is a lower bound for every state on a plan of at most this many moves."""
         self._corridor = None
         while self.depth < moves and len(self.backward.frontier):
@@ -116,7 +116,7 @@ class TwoWaySearch:
         return layers
 
 
-def _listed(keys: Iterable[int | None]) -> Working[list[int]]:
+def _listed(keys: Iterable[int | None]) -> Pausable[list[int]]:
     """The keys in order. There may be too many to list, so this too can be paused."""
     found = set()
     for key in keys:

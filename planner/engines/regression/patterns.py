@@ -73,7 +73,7 @@ class Partition:
         return [self.weights[place] for place in self.places]
 
 
-class Step(NamedTuple):
+class KeyStep(NamedTuple):
     """The new key is `constant`, plus the blocks' totals times `weights`, plus the free jugs' limit."""
 
     constant: int
@@ -95,7 +95,7 @@ class Ending:
     high: int
     floor: int
     ceiling: int
-    steps: list[Step] | None = None
+    steps: list[KeyStep] | None = None
     """Worked out when first needed, since a jug that is a block by itself is seldom empty or full."""
 
 
@@ -165,7 +165,7 @@ class PatternSpace:
             self.bytes += 170 * len(self._partners)
         return self._endings[partition, direction]
 
-    def steps(self, partition: Partition, direction: Direction, ending: Ending) -> list[Step]:
+    def steps(self, partition: Partition, direction: Direction, ending: Ending) -> list[KeyStep]:
         if ending.steps is None:
             # Before the move, the jug is in its partner's group, since only the sum of the two is known.
             partners = self._partners[ending.jug, ending.level]
@@ -201,14 +201,14 @@ class PatternSpace:
                 low, floor = floor, low
         return Ending(jug, level, source, low, high, floor, ceiling)
 
-    def _step(self, partition: Partition, ending: Ending, target: int) -> Step:
+    def _step(self, partition: Partition, ending: Ending, target: int) -> KeyStep:
         groups = [*partition.groups, 0]
         groups[ending.source] -= 1 << ending.jug
         groups[target] += 1 << ending.jug
         result = self.partition(groups[1:])
         weights = self._weights(result, groups)
         constant = result.offset + ending.level * (weights[target] - weights[ending.source])
-        return Step(constant, (0, *weights[1:-1]))
+        return KeyStep(constant, (0, *weights[1:-1]))
 
     @staticmethod
     def _weights(partition: Partition, groups: Sequence[Jugs]) -> list[int]:

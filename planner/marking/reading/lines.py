@@ -5,7 +5,17 @@ from functools import lru_cache
 
 from jugplan.marking.reading.meanings import number
 from jugplan.marking.reading.phrases import PhraseReader
-from jugplan.marking.reading.statements import Action, Break, Count, Level, Levels, NoPlan, Remark, Run, Statement
+from jugplan.marking.reading.statements import (
+    Action,
+    Break,
+    Count,
+    Levels,
+    NoPlan,
+    PlainMoves,
+    Remark,
+    StatedLevel,
+    Statement,
+)
 from jugplan.marking.reading.tables import Table
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
@@ -53,12 +63,12 @@ class LineReader:
         self._step_taken = False  # Whether a move or a state has followed that step number.
         self._place = self._unread = ""  # The line in hand, and why the first remark since a step number was not read.
 
-    def read(self, place: str, part: str | Run | dict[str, str]) -> Statements:
+    def read(self, place: str, part: str | PlainMoves | dict[str, str]) -> Statements:
         """The statements of a line, of a run of moves, or of a step that is given as a JSON object."""
         self._place = place
         if isinstance(part, dict):
             return self._in_context(self._row(self._table_for(tuple(part)), list(part.values())))
-        return self._in_context((part,) if isinstance(part, Run) else self._statements(part))
+        return self._in_context((part,) if isinstance(part, PlainMoves) else self._statements(part))
 
     def end(self) -> None:
         if self._unread and self._step is None and not self._table:  # Only a list or a table may have remarks.
@@ -78,7 +88,7 @@ class LineReader:
             case [Levels(levels, "step"), *rest] if self._after_states:
                 statements = (Levels(levels, "noted"), *rest)  # It may repeat the last of those states.
         kinds = list(map(type, statements))
-        if not {Action, Run, Levels, NoPlan}.isdisjoint(kinds):
+        if not {Action, PlainMoves, Levels, NoPlan}.isdisjoint(kinds):
             self._begun = self._step_taken = True
         self._no_plan |= NoPlan in kinds
         if Levels in kinds:
@@ -149,7 +159,7 @@ class LineReader:
         puzzle = self._phrases.puzzle
         if self._in_report and (row := _TRACE_ROW.match(text)):
             move, *cells = re.sub("[━╸╺]+", "", text[row.end() :]).rsplit(maxsplit=self._count)
-            levels = [Level(None, number(match[1]) or 0) for match in map(_TRACE_LEVEL.fullmatch, cells) if match]
+            levels = [StatedLevel(None, number(match[1]) or 0) for match in map(_TRACE_LEVEL.fullmatch, cells) if match]
             if len(levels) == self._count:
                 return (
                     *self._phrases.statements(move),

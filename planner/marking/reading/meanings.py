@@ -10,7 +10,18 @@ from typing import get_args
 
 from jugplan.marking.reading.grammar import AXES, NUMBER_WORDS, ORDINALS
 from jugplan.marking.reading.matching import Node
-from jugplan.marking.reading.statements import Action, Break, Count, Jug, Level, Levels, NoPlan, Order, Role, Statement
+from jugplan.marking.reading.statements import (
+    Action,
+    Break,
+    Count,
+    Jug,
+    Levels,
+    NoPlan,
+    Order,
+    Role,
+    StatedLevel,
+    Statement,
+)
 from jugplan.model import Amount, InputError
 from jugplan.model.errors import quoted
 
@@ -46,7 +57,7 @@ class Sentence:
             case "levels":
                 role: Role = next((tag for tag in get_args(Role) if tag in parts), "step")
                 if "drained" in parts:
-                    return Levels((Level(None, 0),) * len(self.capacities), "beside" if role == "step" else role)
+                    return Levels((StatedLevel(None, 0),) * len(self.capacities), "beside" if role == "step" else role)
                 return Levels(self._levels(node, "level"), role)
             case "order":
                 return Order(tuple(map(self.jug, node.children)))
@@ -100,11 +111,11 @@ class Sentence:
             filling=min(parts.keys() & {"tap", "top"}, default=None),
         )
 
-    def _levels(self, node: Node, tag: str) -> tuple[Level, ...]:
+    def _levels(self, node: Node, tag: str) -> tuple[StatedLevel, ...]:
         rows = (child.parts for child in node.children if child.tag == tag)
         return tuple(level for place, parts in enumerate(rows) for level in self._stated(parts, place))
 
-    def _stated(self, parts: dict[str, Node], place: int = 0) -> list[Level]:
+    def _stated(self, parts: dict[str, Node], place: int = 0) -> list[StatedLevel]:
         """All that is said of one jug's level. `3 litres (full)` says two things."""
         jug = self.jug(parts["jug"]) if "jug" in parts else None
         if "size" in parts:  # As in 4/9.
@@ -113,8 +124,12 @@ class Sentence:
                 jug = jug._replace(size=size)
             else:
                 jug = Jug("index", place) if self.capacities[place] == size else Jug("size", size)
-        levels = [Level(jug, self._number(parts["value"]))] if "value" in parts else []
-        conditions = {"some": Level(jug, "not empty"), "full": Level(jug, "full"), "empty": Level(jug, 0)}
+        levels = [StatedLevel(jug, self._number(parts["value"]))] if "value" in parts else []
+        conditions = {
+            "some": StatedLevel(jug, "not empty"),
+            "full": StatedLevel(jug, "full"),
+            "empty": StatedLevel(jug, 0),
+        }
         return levels + [level for tag, level in conditions.items() if tag in parts]
 
     def _number(self, node: Node) -> Amount:

@@ -15,7 +15,7 @@ class Jug(NamedTuple):
     size: Amount | None = None  # A size written beside it, as in `A (5L)`.
 
 
-class Level(NamedTuple):
+class StatedLevel(NamedTuple):
     jug: Jug | None  # None where the place in a row, or the move, shows which jug is meant.
     amount: Amount | Literal["full", "not empty"]
 
@@ -27,7 +27,7 @@ class Action(NamedTuple):
     source: Jug | None
     target: Jug | None
     amount: Amount | None
-    until: tuple[Level, ...]  # The move must end with one of these.
+    until: tuple[StatedLevel, ...]  # The move must end with one of these.
     loose: bool  # The amount may instead be the source's capacity, as in `pour 3L into B`.
     our_spelling: bool
     filling: str | None  # How a fill is worded: "tap" if it names the tap, or else "top" for `top up`.
@@ -43,7 +43,7 @@ it. `start`, `result` and `goal` are labelled so by the writer.
 
 
 class Levels(NamedTuple):
-    levels: tuple[Level, ...]
+    levels: tuple[StatedLevel, ...]
     role: Role = "step"
 
 
@@ -79,14 +79,14 @@ class Remark(NamedTuple):
     refusal: str = ""  # The error to give if the plan fails, where the text might be the reason.
 
 
-class Run(NamedTuple):
+class PlainMoves(NamedTuple):
     """Moves that need no further reading."""
 
     moves: list[Move]
     numbered: bool = True  # Whether they were written with jug numbers.
 
 
-Statement = Action | Levels | Order | Count | Break | NoPlan | Remark | Run | Jug
+Statement = Action | Levels | Order | Count | Break | NoPlan | Remark | PlainMoves | Jug
 """A jug alone is a definition, such as `A is the 5L jug`."""
 
 

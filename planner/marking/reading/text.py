@@ -12,7 +12,7 @@ from itertools import groupby, islice, pairwise
 from jugplan.formats.files import parse_json
 from jugplan.marking.reading.lines import LineReader
 from jugplan.marking.reading.phrases import PhraseReader
-from jugplan.marking.reading.statements import Line, NoPlan, Run
+from jugplan.marking.reading.statements import Line, NoPlan, PlainMoves
 from jugplan.model import InputError, Move, Puzzle, Result
 from jugplan.model.errors import quoted
 from jugplan.model.moves import all_moves
@@ -94,33 +94,33 @@ class PlanText:
         self._lines_before = text.count("\n", 0, start)
         return text[start:end].removeprefix("\ufeff")
 
-    def _items(self, items: Iterable[object]) -> Iterator[tuple[str, str | Run | dict[str, str]]]:
+    def _items(self, items: Iterable[object]) -> Iterator[tuple[str, str | PlainMoves | dict[str, str]]]:
         number = 0
         for kind, group in groupby(
-            items, lambda item: Run if isinstance(item, str) and item in self._ours else type(item)
+            items, lambda item: PlainMoves if isinstance(item, str) and item in self._ours else type(item)
         ):
             while batch := list(islice(group, 5000)):
-                if kind is Run:
-                    yield f"item {number + 1}", Run([self._ours[str(item)] for item in batch])
-                for at, item in enumerate(() if kind is Run else batch, start=number + 1):
+                if kind is PlainMoves:
+                    yield f"item {number + 1}", PlainMoves([self._ours[str(item)] for item in batch])
+                for at, item in enumerate(() if kind is PlainMoves else batch, start=number + 1):
                     if isinstance(item, Move):
                         if not item.jugs or any(type(jug) is not int or jug not in self._jugs for jug in item.jugs):
                             raise InputError(f"item {at}: {item!r} names no jug; they count from 0 to {self._jugs[-1]}")
-                        yield f"item {at}", Run([item], numbered=False)
+                        yield f"item {at}", PlainMoves([item], numbered=False)
                     elif isinstance(item, Mapping):
                         yield f"item {at}", {str(key): _item_text(value) for key, value in item.items()}
                     else:
                         yield from ((f"item {at}", part) for _, part in self._lines(_item_text(item)))
                 number += len(batch)
 
-    def _lines(self, text: str) -> Iterator[tuple[str, str | Run]]:
+    def _lines(self, text: str) -> Iterator[tuple[str, str | PlainMoves]]:
         """Each line with its place. A long line comes in pieces, and a long run in our own spelling as its moves."""
         at, number, slow_until = 0, self._lines_before + 1, 0
         while at < len(text):
             if at >= slow_until and (run := _OUR_MOVES.match(text, at)):
                 moves = list(map(self._ours.get, _OUR_MOVE.findall(run[0])))
                 if None not in moves:
-                    yield f"line {number}", Run(list(filter(None, moves)))
+                    yield f"line {number}", PlainMoves(list(filter(None, moves)))
                     at, number = run.end(), number + run[0].count("\n")
                     continue
                 slow_until = run.end()  # One of them names no jug, and the slow way will say which.
