@@ -47,8 +47,7 @@ def _parts(value: object) -> Iterator[str | Table]:
             yield _trace(value, ())
             yield rules_text(value)
             if value.goal:
-                best = "the fewest moves" if value.minimize == "moves" else f"the least water {value.minimize}"
-                yield f"Goal: {goal_text(value)}, with {best}."
+                yield f"Goal: {goal_text(value)}, with {value.task.objective.aim}."
         case Result(puzzle=Puzzle() as puzzle, plan=plan):
             if plan is not None:
                 yield _trace(puzzle, plan)

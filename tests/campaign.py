@@ -120,7 +120,7 @@ def run_case(choose):
     puzzle, options = draw_case(choose)
     with in_process.tuned(**draw_tuning(choose)):
         for engine in ("counting", "regression"):
-            if options.bounds and puzzle.minimize == "moves" and ENGINES[engine].supports(puzzle.task, options):
+            if options.bounds and puzzle.task.objective.counts_moves and ENGINES[engine].supports(puzzle.task, options):
                 alone = replace(options, cross_check="off", encoding=None)
                 compare(puzzle, alone, lambda puzzle, given, by=engine: in_process.result(puzzle, by, **vars(given)))
     return puzzle, compare(puzzle, options)
@@ -130,7 +130,7 @@ def compare(puzzle, options, solve=None):
     """Fail if `solve` claims anything that the reference contradicts. Returns the outcome."""
     task, plan = puzzle.task, best_plan(puzzle.task)
     # Alone, the solver might go on deepening: with no plan to find, or no proof that one is cheapest.
-    if options.cross_check != "auto" and (plan is None or puzzle.minimize != "moves"):
+    if options.cross_check != "auto" and (plan is None or not puzzle.task.objective.counts_moves):
         options = replace(options, max_moves=8 if plan is None else len(plan) + 2)
     result = (solve or jugplan.solve)(puzzle, options)
 

@@ -182,13 +182,13 @@ class NoCheaperSplit(_ByCounting):
 
 @dataclass(frozen=True, kw_only=True)
 class WaterNeeded(_ByCounting):
-    """The bound of `least_water`. Only whether `water` is 0 matters here, so it may be in any unit."""
+    """The bound of `least_cost_of_water`."""
 
-    water: int
+    cost: int
 
     def explain(self, task: Task) -> str:
-        if not self.water:
-            return f"the amount of water {task.objective} cannot be less than 0"
+        if not self.cost:
+            return "a cost cannot be less than 0"
         needed, there = sum(goal_amounts(task.goal)), sum(task.start)
         return (
             f"the goal needs {task.written(needed)} and the jugs start with {task.written(there)},"

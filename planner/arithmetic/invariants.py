@@ -94,14 +94,10 @@ def _conservation(task: Task) -> WaterIsConserved | None:
     return None
 
 
-def least_water(task: Task) -> int:
-    """The water that the goal needs beyond the start's must come from the tap, so it counts as drawn and as moved.
-
-    It need not be poured, so for that objective the bound is 0.
-    """
-    if task.objective == "poured":
-        return 0
-    return max(sum(goal_amounts(task.goal)) - sum(task.start), 0)
+def least_cost_of_water(task: Task) -> int:
+    """Water that the goal needs beyond the start's must come from the tap, at the lowest rate of any fill at least."""
+    needed = max(sum(goal_amounts(task.goal)) - sum(task.start), 0)
+    return needed * min((task.rate(move) for move in task.moves if move.kind == "fill"), default=0)
 
 
 def _room_in_free_jugs(task: Task) -> int:

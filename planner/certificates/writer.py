@@ -74,7 +74,7 @@ def numbered(puzzle: Puzzle) -> dict[str, Any]:
 
 def kinds_to_try(task: Task, result: Result) -> list[str]:
     """The kinds of evidence that could prove the result, cheapest first."""
-    if result.status == "optimal" and task.objective != "moves":
+    if result.status == "optimal" and not task.objective.counts_moves:
         return ["search"]
     kinds = ["arithmetic", "states"] if result.status == "unsolvable" else []
     # Regression begins with every way to place the amounts in the jugs, and there may be too many.

@@ -57,7 +57,9 @@ class Stages:
             case LowerBound(moves, evidence, water) if not isinstance(evidence, RefutedHorizons | RefutedByCounts):
                 if water is not None:
                     self._print_bound()
-                bound = counted(moves, "move") if water is None else cost_text(self._puzzle, task.amount(water))
+                bound = (
+                    counted(moves, "move") if water is None else cost_text(self._puzzle, task.objective.amount(water))
+                )
                 source = f", from {evidence.by}: {evidence.explain(task)}" if moves or water else ", to begin with"
                 self._unprinted_bound = f"Lower bound: {bound}{source}."
                 self._bound_is_news = bool(moves or water)
@@ -73,7 +75,7 @@ class Stages:
     def _search_line(self, event: Event | None) -> str | None:
         match event:
             case LowerBound():
-                cost = cost_text(self._puzzle, self._puzzle.task.cost(event.value[0]))
+                cost = cost_text(self._puzzle, self._puzzle.task.objective.amount(event.value[0]))
                 return f"ruled out every plan that takes less than {cost}"
             case PlanFound(plan):
                 return f"found a best plan of {counted(len(plan), 'move')}"

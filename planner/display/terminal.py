@@ -74,7 +74,7 @@ def summary_lines(puzzle: Puzzle, result: Result) -> Iterator[str]:
     else:
         yield f"{result.status.replace('_', ' ').capitalize()}: {result.reason} ({seconds})."
     if result.proof:
-        better = "shorter" if puzzle.minimize == "moves" else "cheaper"
+        better = "shorter" if puzzle.task.objective.counts_moves else "cheaper"
         yield f"No {better} plan exists{_scope(result)}: {result.proof}."
     elif result.lower_bound:
         yield bound_sentence(puzzle, result.lower_bound)

@@ -8,8 +8,6 @@ from jugplan.model.moves import matching_moves, name_key
 from jugplan.model.wording import counted as counted
 from jugplan.model.wording import listed as listed
 
-COST_VERBS = {"moves": "takes", "poured": "pours", "drawn": "draws", "moved": "moves"}
-
 
 def jug_titles(puzzle: Puzzle) -> list[str]:
     return list(puzzle.names or (f"jug {jug}" for jug in puzzle.task.jugs))
@@ -26,24 +24,22 @@ def move_text(puzzle: Puzzle, move: Move) -> str:
 
 
 def cost_text(puzzle: Puzzle, cost: Amount) -> str:
-    if puzzle.minimize == "moves":
-        return counted(int(cost), "move")
-    return f"{written(cost)} {'unit' if cost == 1 else 'units'} of water"
+    return puzzle.task.objective.text(cost)
 
 
 def plan_cost_text(puzzle: Puzzle, cost: Amount, moves: int) -> str:
     """`8 moves`, or `draws 9 units of water, in 8 moves`."""
-    water = f"{COST_VERBS[puzzle.minimize]} {cost_text(puzzle, cost)}, in " if puzzle.minimize != "moves" else ""
-    return water + counted(moves, "move")
+    objective = puzzle.task.objective
+    return ("" if objective.counts_moves else f"{objective.verb} {objective.text(cost)}, in ") + counted(moves, "move")
 
 
 def bound_sentence(puzzle: Puzzle, lower_bound: Amount) -> str:
-    verb = "needs" if puzzle.minimize == "moves" else COST_VERBS[puzzle.minimize]
-    return f"Any plan {verb} at least {cost_text(puzzle, lower_bound)}."
+    objective = puzzle.task.objective
+    return f"Any plan {'needs' if objective.counts_moves else objective.verb} at least {objective.text(lower_bound)}."
 
 
 def search_name(puzzle: Puzzle) -> str:
-    return "the reference BFS" if puzzle.minimize == "moves" else "the reference Dijkstra search"
+    return "the reference BFS" if puzzle.task.objective.counts_moves else "the reference Dijkstra search"
 
 
 def state_text(levels: Iterable[Amount]) -> str:

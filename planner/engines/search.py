@@ -25,7 +25,7 @@ class Search(Evidence):
     by: str = "bfs"
 
     def explain(self, task: Task) -> str:
-        method = "breadth-first search" if task.objective == "moves" else "Dijkstra search"
+        method = "breadth-first search" if task.objective.counts_moves else "Dijkstra search"
         scope = "" if self.within is None else f" of at most {counted(self.within, 'move')}"
         return f"the reference's exhaustive {method} ruled out every better plan{scope}"
 
@@ -64,10 +64,10 @@ def search(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
 
 def claims(task: Task, cost: int, plan: Plan | None, evidence: Evidence) -> Iterator[Event]:
     """The claims that no plan costs less than `cost`, and that `plan`, if there is one, is best."""
-    if task.objective == "moves":
+    if task.objective.counts_moves:
         yield LowerBound(cost, evidence)
     else:
-        yield LowerBound(len(plan or ()), evidence, water=cost)
+        yield LowerBound(len(plan or ()), evidence, cost=cost)
     if plan is not None:
         yield PlanFound(plan, evidence.by)
 
@@ -82,7 +82,7 @@ def _events(task: Task, report: _Report) -> Iterator[Event]:
 
 def _search(task: Task) -> Iterator[_Report]:
     """Search plainly, but start again with the vectorised search if the layers turn out to be wide."""
-    fits_64_bits = task.objective == "moves" and math.prod(capacity + 1 for capacity in task.capacities) < 2**63
+    fits_64_bits = task.objective.counts_moves and math.prod(capacity + 1 for capacity in task.capacities) < 2**63
     for report in _search_plainly(task):
         yield report
         if report.finished:

@@ -17,12 +17,12 @@ def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[E
 
     task, options = scaled(task) if options.bounds else task, registry.loaded(options)
     encoding = registry.load(options.encoding)
-    if task.objective != "moves" and not encoding.backend.integers:
+    if not task.objective.counts_moves and not encoding.backend.integers:
         raise InputError(f"encoding: {encoding.name} can only minimise moves; least water needs cpsat")
     yield Working()
     try:
         check_size(encoding, task, 0)
-        yield from (shortest_plan if task.objective == "moves" else cheapest_plan)(task, encoding, options)
+        yield from (shortest_plan if task.objective.counts_moves else cheapest_plan)(task, encoding, options)
     except TooLarge:
         if options.encoding:
             raise

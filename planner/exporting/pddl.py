@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from jugplan.model import Amounts, Levels, Target, Task, TooLarge, Total
-from jugplan.model.task import CHARGED_KINDS
 
 MAX_CHOICES = 20_000
 """PDDL cannot count, so a goal of equal amounts lists every choice of jugs that could hold them."""
@@ -57,12 +56,12 @@ def domain(task: Task, horizon: int | None = None) -> str:
         f"  (:functions {' '.join(functions)})",
     ]
     for name, (kind, jugs, conditions, effects, shifted) in _ACTIONS.items():
-        charge = [f"(increase (total-cost) {int(task.objective == 'moves')})"]
-        if kind in CHARGED_KINDS[task.objective]:
+        charge = [f"(increase (total-cost) {int(task.objective.counts_moves)})"]
+        if any(task.rate(move) for move in task.moves if move.kind == kind):
             charge.append(f"(increase (owed) {shifted})")
         conditions = [f"(can-{kind} {jugs})", *conditions, *needs]
         lines += _action(name, f"{jugs} - jug", conditions, [*effects, *does, *charge])
-    if task.objective != "moves":
+    if not task.objective.counts_moves:
         # An action's cost must not depend on the state: ENHSP would keep the first value that it saw, and call a
         # costlier plan optimal. So a move adds its water to `owed`, and actions of fixed cost pay that off in binary.
         for coin in (2**place for place in range(max(task.capacities).bit_length())):
@@ -102,7 +101,7 @@ def _action(name: str, parameters: str, conditions: Sequence[str], effects: Sequ
 
 def _counters(task: Task, horizon: int | None) -> dict[str, int]:
     """The fluents other than levels and capacities, with their first values."""
-    counters = {"(moves-left)": horizon, "(owed)": None if task.objective == "moves" else 0, "(total-cost)": 0}
+    counters = {"(moves-left)": horizon, "(owed)": None if task.objective.counts_moves else 0, "(total-cost)": 0}
     return {counter: value for counter, value in counters.items() if value is not None}
 
 
@@ -136,7 +135,7 @@ def _held_by(count: int, amount: int, jugs: Sequence[int]) -> str:
 
 def _between_moves(task: Task) -> list[str]:
     """What must hold before a move and at the end: nothing is owed, and no move has led to a forbidden state."""
-    conditions = [] if task.objective == "moves" else ["(<= (owed) 0)"]
+    conditions = [] if task.objective.counts_moves else ["(<= (owed) 0)"]
     for state in sorted(task.forbidden):
         differs = [f"({sign} (level jug{jug}) {level})" for jug, level in enumerate(state) for sign in "<>"]
         conditions.append(_joined("or", ["(at-start)", *differs] if state == task.start else differs))

@@ -88,7 +88,7 @@ def check_proof_folder(folder: AnyPath, inputs: Collection[AnyPath | None]) -> N
 def _nothing_to_refute(puzzle: Puzzle, result: Result) -> str | None:
     if result.status == "unsolvable":
         return "a refutation covers plans up to one length, so it cannot show that there is none at all"
-    if puzzle.minimize != "moves":
+    if not puzzle.task.objective.counts_moves:
         return "a refutation covers plans up to one length, so it cannot show that a plan uses least water"
     if result.status != "optimal":
         return "no optimal plan was found"

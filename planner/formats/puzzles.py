@@ -8,10 +8,11 @@ from typing import Any
 from jugplan.model import Goal, InputError, Puzzle
 from jugplan.model.errors import expected, quoted, unknown
 
-_PUZZLE_KEYS = ("capacities", "names", "start", "tap", "drain", "goal", "ban", "forbid", "minimize")
+_PUZZLE_KEYS = ("capacities", "names", "start", "tap", "drain", "goal", "ban", "forbid", "minimize", "prices", "rates")
 _GOAL_KEYS = {"target": "target", "in": "jugs", "levels": "levels", "total": "total", "amounts": "amounts"}
 """Each key of a goal, with the field of Goal that holds it."""
 _OPTIONAL_LISTS = ("ban", "forbid")
+_TARIFFS = ["prices", "rates"]
 _MAX_ID = 10**100
 
 
@@ -25,7 +26,13 @@ def puzzle_from(data: object, overrides: Mapping[str, Any] | None = None) -> Puz
         fields["goal"] = _known_keys(fields["goal"], _GOAL_KEYS, "goal")
         if overrides.get("goal", {}).keys() == {"in"}:
             overrides["goal"] = fields["goal"] | overrides["goal"]
+    # A flag that states the objective in one way replaces a file that states it in the other.
+    for given, replaced in ((_TARIFFS, ["minimize"]), (["minimize"], _TARIFFS)):
+        if overrides.keys() & set(given) and _fold(overrides.get("minimize", "")) != "price":
+            fields = {key: value for key, value in fields.items() if key not in replaced}
     fields |= overrides
+    if _fold(fields.get("minimize", "")) == "moves" and any(map(fields.get, _TARIFFS)):
+        raise InputError("minimize: moves does not go with prices or rates, which state the whole cost")
     if "capacities" not in fields:
         raise InputError("capacities: missing")
     if fields.get("goal") is not None:

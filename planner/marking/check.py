@@ -125,7 +125,7 @@ def check_plan(
         misstated_step=marking.misstated and marking.misstated.step,
         misstated=marking.misstated and marking.misstated.cause,
         levels=levels,
-        cost=task.cost(walk.cost),
+        cost=task.objective.amount(walk.cost),
         first_reached=walk.first_reached,
         best=best,
         finish=finish,
@@ -137,14 +137,15 @@ def check_plan(
 
 def _with_distance(task: Task, check: Check) -> Check:
     def units(cost: Amount | None) -> int | None:
-        return None if cost is None else to_units(cost, 0 if task.objective == "moves" else task.places)
+        return None if cost is None else to_units(cost, task.objective.places)
 
     best, finish = check.best, check.finish or Result(status="optimal", cost=0, plan=(), lower_bound=0)
     spent, finishing, lower_bound = units(check.cost) or 0, units(finish.cost), units(best.lower_bound) or 0
     total = None if finishing is None else spent + finishing
     if total is not None and (best.status == "unsolvable" or total < lower_bound):
         claim = "there is none" if best.status == "unsolvable" else f"none costs less than {best.lower_bound}"
-        raise Disagreement(f"the replay confirms a plan of cost {task.cost(total)}, but the solver says that {claim}")
+        cost = task.objective.amount(total)
+        raise Disagreement(f"the replay confirms a plan of cost {cost}, but the solver says that {claim}")
     if finish.status == "unsolvable":
         return check
     upper_bound = units(best.cost)
@@ -152,5 +153,5 @@ def _with_distance(task: Task, check: Check) -> Check:
     extra_moves = None
     if best.status == finish.status == "optimal":
         extra_moves = len(check.plan) + len(finish.plan or ()) - len(best.plan or ())
-    most = None if total is None else task.cost(total - lower_bound)
-    return replace(check, excess_at_least=task.cost(least), excess_at_most=most, extra_moves=extra_moves)
+    most = None if total is None else task.objective.amount(total - lower_bound)
+    return replace(check, excess_at_least=task.objective.amount(least), excess_at_most=most, extra_moves=extra_moves)

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any
 
 from jugplan.display.words import (
-    COST_VERBS,
     bound_sentence,
     cost_text,
     counted,
@@ -52,7 +51,7 @@ def _verdict(puzzle: Puzzle, check: Check) -> str:
         return f"Reached: the plan ends with {goal_text(puzzle)}. It {_takes(puzzle, check.cost, len(check.plan))}."
     moves, levels = counted(len(check.plan), "move"), state_text(check.levels)
     used = cost_text(puzzle, check.cost)
-    water = "" if puzzle.minimize == "moves" else f" The plan has {puzzle.minimize} {used} so far."
+    water = "" if puzzle.task.objective.counts_moves else f" The plan has {puzzle.minimize} {used} so far."
     return f"Not yet: after {moves} the jugs hold {levels}, and the goal is {goal_text(puzzle)}.{water}"
 
 
@@ -78,7 +77,7 @@ def _optimum(puzzle: Puzzle, check: Check) -> str:
     if best.lower_bound:
         sentences.append(bound_sentence(puzzle, best.lower_bound))
     if best.cost is not None:
-        sentences.append(f"The best plan found {COST_VERBS[puzzle.minimize]} {cost_text(puzzle, best.cost)}.")
+        sentences.append(f"The best plan found {puzzle.task.objective.verb} {cost_text(puzzle, best.cost)}.")
     return " ".join(sentences)
 
 
@@ -97,7 +96,7 @@ def _distance(puzzle: Puzzle, check: Check) -> str:
 
 
 def _takes(puzzle: Puzzle, cost: Amount, moves: int) -> str:
-    return ("takes " if puzzle.minimize == "moves" else "") + plan_cost_text(puzzle, cost, moves)
+    return ("takes " if puzzle.task.objective.counts_moves else "") + plan_cost_text(puzzle, cost, moves)
 
 
 def check_json(check: Check, identifier: Any = None) -> Iterator[str]:

@@ -6,13 +6,14 @@ from jugplan.model.errors import Disagreement, Fault, InputError, LimitReached, 
 from jugplan.model.events import Progress
 from jugplan.model.evidence import Evidence
 from jugplan.model.moves import Move, Plan, State
+from jugplan.model.objective import Objective, ObjectiveName
 from jugplan.model.options import Options, Switch
 from jugplan.model.puzzle import Goal, Puzzle
 from jugplan.model.result import Attempt, Result, Status
-from jugplan.model.task import Amounts, Condition, Levels, Objective, Target, Task, Total
+from jugplan.model.task import Amounts, Condition, Levels, Target, Task, Total
 
 __all__ = [
     "Amount", "Amounts", "Attempt", "Budget", "Condition", "Disagreement", "Evidence", "Fault", "Goal", "InputError",
-    "Levels", "LimitReached", "Move", "Objective", "Options", "Plan", "PluginError", "Progress", "Puzzle", "Result",
-    "State", "Status", "Switch", "Target", "Task", "TooLarge", "Total",
+    "Levels", "LimitReached", "Move", "Objective", "ObjectiveName", "Options", "Plan", "PluginError", "Progress",
+    "Puzzle", "Result", "State", "Status", "Switch", "Target", "Task", "TooLarge", "Total",
 ]  # fmt: skip

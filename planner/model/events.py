@@ -14,18 +14,18 @@ from jugplan.model.task import Task
 class LowerBound:
     """No plan has fewer than `moves` moves.
 
-    With `water`, the claim is that no plan uses less water than that, in the units of the unscaled task, and that
-    no plan which uses exactly that much has fewer than `moves` moves.
+    With `cost`, the claim is that no plan costs less than that, and that no plan which costs exactly that much
+    has fewer than `moves` moves.
     """
 
     moves: int
     evidence: Evidence
-    water: int | None = None
+    cost: int | None = None
 
     @property
     def value(self) -> tuple[int, int]:
         """The least cost, and the fewest moves at that cost."""
-        return self.moves if self.water is None else self.water, self.moves
+        return self.moves if self.cost is None else self.cost, self.moves
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A puzzle in the user's terms, checked on construction."""
 
+import dataclasses
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -21,8 +22,9 @@ from jugplan.model.moves import (
     name_key,
     no_such_jug,
 )
+from jugplan.model.objective import Objective, ObjectiveName, by_move, named_objective, priced_objective
 from jugplan.model.ranges import check_choice
-from jugplan.model.task import Amounts, Condition, Levels, Objective, Target, Task, Total
+from jugplan.model.task import Amounts, Condition, Levels, Target, Task, Total
 
 MAX_JUGS = 64
 MAX_RULES = 10_000
@@ -75,7 +77,10 @@ class Puzzle(Displayable):
     drain: bool = True
     ban: Sequence[str] = ()
     forbid: Sequence[Sequence[Amount]] = ()
-    minimize: Objective = "moves"
+    minimize: ObjectiveName = "moves"
+    """With prices or rates, this becomes "price"."""
+    prices: Mapping[str, Amount] | None = dataclasses.field(default=None, hash=False)
+    rates: Mapping[str, Amount] | None = dataclasses.field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         _set_fields(self, capacities=_amounts(self.capacities, "capacities"))
@@ -85,9 +90,11 @@ class Puzzle(Displayable):
             _set_fields(self, start=self._checked_state(self.start, "start"))
         forbid = enumerate(_listed(self.forbid, "forbid", most=MAX_RULES, ordered=False))
         _set_fields(self, forbid=tuple(self._checked_state(state, f"forbid[{at}]") for at, state in forbid))
-        _set_fields(self, ban=tuple(map(_pattern, _listed(self.ban, "ban", most=MAX_RULES, ordered=False))))
+        bans = _listed(self.ban, "ban", most=MAX_RULES, ordered=False)
+        _set_fields(self, ban=tuple(_pattern(pattern, "ban") for pattern in bans))
         _set_fields(self, tap=_truth(self.tap, "tap"), drain=_truth(self.drain, "drain"))
-        _set_fields(self, minimize=_objective(self.minimize))
+        _set_fields(self, prices=_tariff(self.prices, "prices"), rates=_tariff(self.rates, "rates"))
+        _set_fields(self, minimize=_objective_name(self.minimize, is_priced=bool(self.prices or self.rates)))
         if not isinstance(self.goal, Goal | None):
             raise expected("goal", "a Goal such as Goal(target=6)", self.goal)
         _ = self.task  # Building the task runs the remaining checks.
@@ -127,9 +134,15 @@ class Puzzle(Displayable):
             goal=self._condition(places),
             moves=self.moves,
             forbidden=frozenset(map(state, self.forbid)),
-            objective=self.minimize,
+            objective=self._objective(places),
             places=places,
         )
+
+    def _objective(self, places: int) -> Objective:
+        if self.minimize != "price":
+            return named_objective(self.minimize, places)
+        prices, rates = (by_move(key, getattr(self, key) or {}, self.labels, self.moves) for key in ("prices", "rates"))
+        return priced_objective(prices, rates, places)
 
     def _every_amount(self) -> Iterator[Amount]:
         groups: list[Iterable[Amount | None] | None] = [self.capacities, self.start, *self.forbid]
@@ -236,9 +249,9 @@ def _jug_reference(value: object) -> int | str:
     return int(value)
 
 
-def _pattern(value: object) -> str:
+def _pattern(value: object, field: str) -> str:
     if not isinstance(value, str | Move):
-        raise expected("ban", 'moves such as "fill 0"', value)
+        raise expected(field, 'moves such as "fill 0"', value)
     return str(value)
 
 
@@ -249,11 +262,24 @@ def _truth(value: object, field: str) -> bool:
     return bool(value)
 
 
-def _objective(value: object) -> str:
+def _tariff(values: object, field: str) -> dict[str, Amount] | None:
+    if values is None:
+        return None
+    if not isinstance(values, Mapping):
+        raise expected(field, 'a number for each pattern, as in {"fill *": 4}', values)
+    entries = _listed(values.items(), field, most=MAX_RULES)
+    return {_pattern(key, field): checked_amount(value, f"{field}[{quoted(key)}]") for key, value in entries} or None
+
+
+def _objective_name(value: object, is_priced: bool) -> str:
     if not isinstance(value, str):
-        raise expected("minimize", f"one of {', '.join(get_args(Objective))}", value)
-    check_choice("minimize", objective := name_key(value), Objective, "objective")
-    return objective
+        raise expected("minimize", f"one of {', '.join(get_args(ObjectiveName))}", value)
+    check_choice("minimize", name := name_key(value), ObjectiveName, "objective")
+    if name == "price" and not is_priced:
+        raise InputError("minimize: price needs prices or rates")
+    if is_priced and name not in ("moves", "price"):
+        raise InputError(f"minimize: {name} does not go with prices or rates, which state the whole cost")
+    return "price" if is_priced else name
 
 
 def _set_fields(frozen: object, **fields: object) -> None:

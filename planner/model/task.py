@@ -2,15 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 from jugplan.model.amounts import Amount, from_units, written
 from jugplan.model.moves import Move, State, all_moves
-
-Objective = Literal["moves", "poured", "drawn", "moved"]
-
-CHARGED_KINDS = {"moves": set(), "poured": {"pour"}, "drawn": {"fill"}, "moved": {"fill", "empty", "pour"}}
-"""The kinds of move whose water each objective counts. The reference states this again, on purpose."""
+from jugplan.model.objective import FEWEST_MOVES, Objective
 
 
 @dataclass(frozen=True)
@@ -54,7 +49,7 @@ class Task:
     goal: Condition | None
     moves: tuple[Move, ...]
     forbidden: frozenset[State] = frozenset()
-    objective: Objective = "moves"
+    objective: Objective = FEWEST_MOVES
     places: int = 0
     unit: int = 1
 
@@ -83,9 +78,9 @@ class Task:
         """A quantity of water in the user's unit."""
         return from_units(units * self.unit, self.places)
 
-    def cost(self, value: int) -> Amount:
-        """A value of the objective in the user's unit."""
-        return value if self.objective == "moves" else self.amount(value)
+    def rate(self, move: Move) -> int:
+        """What the move costs for each unit of this task's water. Scaling a task does not change its costs."""
+        return self.objective.rate(move) * self.unit
 
     def written(self, units: int) -> str:
         return written(self.amount(units))

@@ -140,7 +140,7 @@ class _Drawing:
             return [task.start, *replay(task, way)], claim
         if (plan := best_plan(task)) is None:
             return [], f"No plan gives {goal_text(puzzle)}"
-        cost = plan_cost_text(puzzle, task.cost(verified_cost(task, plan)), len(plan))
+        cost = plan_cost_text(puzzle, task.objective.amount(verified_cost(task, plan)), len(plan))
         return [task.start, *replay(task, plan)], f"The best way to {goal_text(puzzle)}: {cost}"
 
     def _key(self) -> str:

@@ -6,7 +6,7 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import get_args
 
-from jugplan.model import InputError, Objective
+from jugplan.model import InputError, ObjectiveName
 from jugplan.plugins import registry
 
 
@@ -16,7 +16,7 @@ class EncodingInfo:
     summary: str = ""
     library: str | None = None
     goals: tuple[str, ...] = ()
-    objectives: tuple[Objective, ...] = ()
+    objectives: tuple[ObjectiveName, ...] = ()
     exports: tuple[str, ...] = ()
     error: str | None = None
     """Why it could not be loaded."""
@@ -41,6 +41,6 @@ def _described(name: str) -> EncodingInfo:
         summary=description.strip().partition("\n")[0],
         library=encoding.backend.library,
         goals=("target", "levels", "total", "amounts"),
-        objectives=get_args(Objective) if encoding.backend.integers else ("moves",),
+        objectives=get_args(ObjectiveName) if encoding.backend.integers else ("moves",),
         exports=encoding.backend.exports,
     )

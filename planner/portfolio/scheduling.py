@@ -79,7 +79,7 @@ def _solver_is_slow(state: SolveState, waited: Waited) -> bool:
 
 def _specialist_is_needed(state: SolveState, name: str, waited: Waited) -> bool:
     has_short_plan = any(len(found.plan) <= state.options.max_moves for found in state.plans)
-    if has_short_plan and (state.options.encoding or state.task.objective != "moves"):
+    if has_short_plan and (state.options.encoding or not state.task.objective.counts_moves):
         return False  # A plan of fewest moves is all that they could add, and it would not be given.
     may_wait = state.options.cross_check == "full" or waited.since_answer < AUTO_SECONDS
     # Of a plan that is too long to give, the solver shows only that it passes the limit. Counting says by how much.
@@ -95,7 +95,7 @@ def _search_goes_on(state: SolveState, others: Collection[str], is_running: bool
     is_small = state.states < AUTO_STATES
     if state.is_settled:
         return (is_running and bool(others)) or (is_small and waited.since_answer < AUTO_SECONDS)
-    if state.task.objective != "moves":
+    if not state.task.objective.counts_moves:
         return True
     if "regression" in others and not is_small:
         # Both search in layers, so the one behind seldom catches up. It starts again if regression gives up.

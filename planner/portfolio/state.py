@@ -37,7 +37,7 @@ class SolveState:
         self.patterns = 0
         self.plans: list[ReplayedPlan] = []
         self._move_bounds: dict[str, LowerBound] = {}
-        self._cost_bounds = self._move_bounds if task.objective == "moves" else {}
+        self._cost_bounds = self._move_bounds if task.objective.counts_moves else {}
         self._unsolvable: dict[str, Evidence] = {}
         self._solvable: dict[str, Evidence] = {}
         self._attempts: list[Attempt] = []
@@ -50,7 +50,7 @@ class SolveState:
         """
         match event:
             case LowerBound():
-                bounds = self._move_bounds if event.water is None else self._cost_bounds
+                bounds = self._move_bounds if event.cost is None else self._cost_bounds
                 bounds[engine] = max(event, bounds.get(engine, event), key=lambda bound: bound.value)
             case PlanFound(plan, by):
                 cost = replayed_cost(self.task, event, during_replay)
@@ -129,24 +129,26 @@ class SolveState:
         result = Result(status="unknown", reason="; ".join(sorted(self._limits)) or at_limit)
         if not (best := self.best_plan()):
             return self._with_bound(result, self._provers)
-        result = replace(result, status="feasible", plan=best.plan, cost=task.cost(best.value[0]), found_by=best.by)
+        result = replace(
+            result, status="feasible", plan=best.plan, cost=task.objective.amount(best.value[0]), found_by=best.by
+        )
         if not (engine := self._prover_of_best_plan()):
             return self._with_bound(result, self._provers)
         proof = self._cost_bounds[engine].evidence.explain(task) if best.plan else "the goal is met at the start"
-        in_reason = engine == "search" and task.objective != "moves"
+        in_reason = engine == "search" and not task.objective.counts_moves
         result = replace(result, status="optimal", proof=proof, reason=proof if in_reason else None)
         return self._with_bound(result, [engine])
 
     def _with_bound(self, result: Result, engines: Iterable[str]) -> Result:
         bounds = filter(None, map(self._cost_bounds.get, engines))
         if best := max(bounds, key=lambda bound: bound.value, default=None):
-            return replace(result, lower_bound=self.task.cost(best.value[0]), evidence=best.evidence)
+            return replace(result, lower_bound=self.task.objective.amount(best.value[0]), evidence=best.evidence)
         return replace(result, lower_bound=0)
 
     @property
     def _provers(self) -> Iterable[str]:
         """A user who names an encoding wants the solver's own proof of the fewest moves, so no other counts."""
-        return ["solver"] if self.options.encoding and self.task.objective == "moves" else ENGINES
+        return ["solver"] if self.options.encoding and self.task.objective.counts_moves else ENGINES
 
     def _prover_of_best_plan(self) -> str | None:
         best = self.best_plan()
@@ -172,7 +174,8 @@ class SolveState:
             return f"{evidence.by} says that {claim} ({evidence.explain(task)})"
 
         def found(plan: ReplayedPlan) -> str:
-            return f"{plan.by} found the plan {_abridged(plan.plan)}, of cost {written(task.cost(plan.value[0]))}"
+            cost = written(task.objective.amount(plan.value[0]))
+            return f"{plan.by} found the plan {_abridged(plan.plan)}, of cost {cost}"
 
         for evidence in self._unsolvable.values():
             for other in [*map(found, self.plans), *(said(each, "there is one") for each in self._solvable.values())]:
@@ -180,7 +183,7 @@ class SolveState:
         for plan in self.plans:
             for bound in self._cost_bounds.values():
                 if plan.value < bound.value:
-                    cheaper = f"no plan costs less than {written(task.cost(bound.value[0]))}"
+                    cheaper = f"no plan costs less than {written(task.objective.amount(bound.value[0]))}"
                     shorter = f"no plan of that cost has fewer than {bound.moves:,} moves"
                     claim = cheaper if plan.value[0] < bound.value[0] else f"{cheaper}, and {shorter}"
                     yield f"{said(bound.evidence, claim)}, but {found(plan)}"

@@ -74,7 +74,9 @@ class Audit:
 
     def _disagreement(self, given: tuple[int, int] | None) -> Disagreement:
         solver, reference = (
-            "there is none" if value is None else f"it costs {written(self._task.cost(value[0]))} in {value[1]} moves"
+            "there is none"
+            if value is None
+            else f"it costs {written(self._task.objective.amount(value[0]))} in {value[1]} moves"
             for value in (given, self._expected)
         )
         return Disagreement(

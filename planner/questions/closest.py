@@ -75,7 +75,11 @@ def closest(
     if within is not None:
         check_whole("within", within, 0, 10**9)
     check_choice("side", side, Side)
-    if within is not None and puzzle.minimize != "moves" and (options.encoding or options.cross_check == "off"):
+    if (
+        within is not None
+        and not puzzle.task.objective.counts_moves
+        and (options.encoding or options.cross_check == "off")
+    ):
         raise InputError(
             "within: only the search can find the least water within a limit on moves; "
             "leave out encoding and cross_check"
@@ -176,7 +180,7 @@ class _Query:
             return self._nothing("search", Search.by)
 
         # A limit on moves cannot hide a shorter plan, but it can hide one that uses less water.
-        state, within = self._state(nearest.amount), None if self.task.objective == "moves" else self.within
+        state, within = self._state(nearest.amount), None if self.task.objective.counts_moves else self.within
         for claim in claims(state.task, nearest.cost, nearest.plan, Search(within=within)):
             state.record("search", claim)
         if within is not None:  # The solver cannot look for the least water within a limit on moves.
@@ -196,7 +200,9 @@ class _Query:
         return result
 
     def _rules_out(self, result: Result) -> bool:
-        too_far = self.within is not None and self.task.objective == "moves" and (result.lower_bound or 0) > self.within
+        too_far = (
+            self.within is not None and self.task.objective.counts_moves and (result.lower_bound or 0) > self.within
+        )
         return result.status == "unsolvable" or too_far
 
     def _made(self, amount: int, result: Result) -> Closest:

@@ -99,7 +99,7 @@ class _Sampler:
         suitable = [values for values, (cost, _) in searched.best.items() if self.request.allows(cost)]
         # After one hard draw the next are likely to be hard too, so a goal that the search met is preferred.
         beyond_search = searched.cut_short and aim not in searched.best and not (suitable and self._had_hard_draw)
-        if beyond_search and draft.puzzle.minimize == "moves":
+        if beyond_search and draft.puzzle.task.objective.counts_moves:
             exact = _counting_is_exact(draft.asking_for(aim))
             if answer := self._counted(draft) if exact else self._regressed(draft, aim, may_redraw=not suitable):
                 return answer
@@ -232,7 +232,7 @@ def _brief_regression(task: Task, longest: int) -> Iterator[tuple[PlanFound | Un
 
 def _counting_is_exact(puzzle: Puzzle) -> bool:
     targeted = puzzle.goal is not None and puzzle.goal.target is not None
-    return targeted and puzzle.task.is_classic and puzzle.minimize == "moves"
+    return targeted and puzzle.task.is_classic and puzzle.task.objective.counts_moves
 
 
 def _checked(identifier: str, answer: _Answer, budget: Budget) -> Generated:

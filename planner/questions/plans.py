@@ -11,6 +11,7 @@ from jugplan.engines.search import Search
 from jugplan.engines.table import ENGINES
 from jugplan.model import Amount, Budget, InputError, LimitReached, Options, Plan, Puzzle, Task
 from jugplan.model.events import Event, PlanFound
+from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.ranges import check_whole
 from jugplan.plugins.registry import DEFAULT, located, plugin_files
 from jugplan.portfolio.scheduling import AUTO_SECONDS
@@ -64,7 +65,7 @@ def plans(
         if options.encoding:
             raise InputError("encoding: per-state plans come from the reference's search, which uses no encoding")
         return _first(count, task, _per_state(task, options, on_wait), per_state)
-    ranked = task if optimal else replace(task, objective="moves")
+    ranked = task if optimal else replace(task, objective=FEWEST_MOVES)
     return _first(count, task, _from_solver(ranked, options, optimal, on_wait), per_state)
 
 
@@ -82,7 +83,7 @@ def _first(count: int | None, task: Task, found: _Stream, per_state: bool) -> Ge
             if per_state:
                 [last] = deque(replay(task, plan), maxlen=1) or [task.start]
                 levels = tuple(map(task.amount, last))
-            cost = len(plan) if task.objective == "moves" else task.amount(verified_cost(task, plan))
+            cost = len(plan) if task.objective.counts_moves else task.objective.amount(verified_cost(task, plan))
             yield ListedPlan(cost=cost, plan=plan, found_by=listed.by, levels=levels)
     return None
 
@@ -110,7 +111,9 @@ def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[
 
     patience = budget.seconds_left if options.cross_check == "full" else AUTO_SECONDS
     try:
-        let_reference_count(patience if task.objective != "moves" and not _solvers_plan(state) else _AUDIT_SECONDS)
+        let_reference_count(
+            patience if not task.objective.counts_moves and not _solvers_plan(state) else _AUDIT_SECONDS
+        )
         with closing(stream(_listing_job(state, optimal, budget, on_wait), budget, let_reference_count)) as events:
             repeated = False
             for event in events:
@@ -134,7 +137,7 @@ def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[
 def _listing_job(state: SolveState, optimal: bool, budget: Budget, on_wait: Callable[[], None]) -> Job[Event]:
     """The job that lists the plans. It is told a lower bound from the solver's side, and no plan but its own."""
     task, options, own = state.task, state.options, _solvers_plan(state)
-    if task.objective == "moves":
+    if task.objective.counts_moves:
         fewest = max(state.fewest_moves(name) for name, engine in ENGINES.items() if engine.family == "solver")
         call = partial(list_plans, task, options, fewest, own or (), optimal)
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
 
-from jugplan.model import Goal, InputError, Objective, Options, Puzzle, State
+from jugplan.model import Goal, InputError, ObjectiveName, Options, Puzzle, State
 from jugplan.model.amounts import MAX_CAPACITY
 from jugplan.model.errors import quoted
 from jugplan.model.puzzle import MAX_JUGS
@@ -40,7 +40,7 @@ class Request:
     """How many states to forbid, drawn at random."""
     target_in: Sequence[int | str] | None = None
     """The jugs that count for a target: `--in`."""
-    minimize: Objective = "moves"
+    minimize: ObjectiveName = "moves"
     time_limit: float | None = None
     """Seconds for the whole request. Without it, each puzzle may take 60."""
 

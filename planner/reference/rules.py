@@ -34,13 +34,10 @@ def successors(task: Task, state: State) -> Iterator[tuple[Move, State]]:
 
 
 def move_cost(task: Task, state: State, move: Move, successor: State) -> int:
-    if task.objective == "moves":
+    if task.objective.counts_moves:
         return 1
-    source, target = move
-    if source is None:
-        return 0 if task.objective == "poured" else sum(successor) - sum(state)
-    charged = task.objective == "moved" or (task.objective == "poured" and target is not None)
-    return state[source] - successor[source] if charged else 0
+    jug = move.jugs[0]
+    return task.objective.price(move) + task.rate(move) * abs(successor[jug] - state[jug])
 
 
 def meets_goal(task: Task, state: State) -> bool:

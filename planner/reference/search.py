@@ -94,7 +94,7 @@ def cheapest_first(task: Task, parents: Parents) -> Iterator[tuple[int, State]]:
 
 def best_first(task: Task, parents: Parents) -> Iterator[tuple[int, State]]:
     """Each reachable state with its cost under the task's objective, best first."""
-    return (breadth_first if task.objective == "moves" else cheapest_first)(task, parents)
+    return (breadth_first if task.objective.counts_moves else cheapest_first)(task, parents)
 
 
 def plan_to(task: Task, parents: Parents, state: State) -> Plan:

@@ -10,10 +10,9 @@ from functools import partial
 from typing import Any
 
 from jugplan.arithmetic.evidence import WaterNeeded
-from jugplan.arithmetic.invariants import least_water
+from jugplan.arithmetic.invariants import least_cost_of_water
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
-from jugplan.model.task import CHARGED_KINDS
 from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastWater, refuted_up_to
@@ -26,8 +25,8 @@ from jugplan.solving.unrolling import Lit, Unrolling
 
 def cheapest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
     """A plan with the cheapest counts comes first, so that there is one to show if a limit is reached."""
-    least = least_water(task) * task.unit if options.bounds else 0
-    yield (water := LowerBound(0, WaterNeeded(water=least), least))
+    least = least_cost_of_water(task) if options.bounds else 0
+    yield (water := LowerBound(0, WaterNeeded(cost=least), least))
     bound, counts = yield from cheapest_counts(task, encoding, options)
     if bound.moves > options.max_moves:
         return
@@ -44,7 +43,7 @@ class CheapestPlan:
 
     def __init__(self, costs: "CostEncoding", moves: LowerBound, water: LowerBound) -> None:
         self._costs, self._moves, self._water = costs, moves, water
-        self._name, self._unit = costs.unrolling.encoding.name, costs.unrolling.task.unit
+        self._name = costs.unrolling.encoding.name
         self._best: int | None = None
         self._best_length = 0
 
@@ -58,8 +57,8 @@ class CheapestPlan:
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
         best, name, premises = self._best, self._name, (self._water.evidence, self._moves.evidence)
-        if best is not None and best * self._unit == self._water.water:
-            yield LowerBound(horizon, ShortestAtLeastWater(by=name, premises=premises), self._water.water)
+        if best is not None and best == self._water.cost:
+            yield LowerBound(horizon, ShortestAtLeastWater(by=name, premises=premises), self._water.cost)
             return True
         longer = partial(self._costs.any_path, below=best)
         if (
@@ -74,7 +73,7 @@ class CheapestPlan:
             evidence = NoCheaperPath(
                 by=name, constraints=trusted, horizon=horizon, first=self._moves.moves, premises=premises[1:]
             )
-            yield LowerBound(self._best_length, evidence, best * self._unit)
+            yield LowerBound(self._best_length, evidence, best)
         return True
 
 
@@ -107,17 +106,16 @@ class CostEncoding:
 
     def _charge_new_steps(self) -> None:
         unrolling, model = self.unrolling, self._builder.model
-        task = unrolling.task
+        task, price = unrolling.task, unrolling.task.objective.price
+        most = max((price(move) + task.rate(move) * max(task.capacities) for move in task.moves), default=0)
         for time in range(len(self._charges), len(unrolling.steps)):
             step, before, after = unrolling.steps[time], unrolling.levels[time], unrolling.levels[time + 1]
-            unrolling.reserve(2 * max(task.capacities))
-            charge = model.new_int_var(0, max(task.capacities), f"water @{time + 1}")
+            unrolling.reserve(2 * most)
+            charge = model.new_int_var(0, most, f"cost @{time + 1}")
             model.add(charge == 0).only_enforce_if(step.idle)
             for move, chosen in step.moves.items():
                 jug = move.jugs[0]
                 change = after[jug].value - before[jug].value
                 shifted = change if move.kind == "fill" else -change
-                model.add(charge == (shifted if move.kind in CHARGED_KINDS[task.objective] else 0)).only_enforce_if(
-                    chosen
-                )
+                model.add(charge == price(move) + task.rate(move) * shifted).only_enforce_if(chosen)
             self._charges.append(charge)

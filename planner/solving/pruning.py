@@ -90,7 +90,7 @@ class Structure(Constraint):
 
     @classmethod
     def applies(cls, task: Task) -> bool:
-        return task.is_classic and task.objective == "moves"
+        return task.is_classic and task.objective.counts_moves
 
     def constrain(self, step: Step) -> None:
         for move, condition in step.conditions.items():
@@ -110,7 +110,7 @@ def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> l
     """The wanted switches and users' constraints that are sound together for this task."""
     wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
     # "some-best-plan" is a promise about fewest moves. Such a rule may drop every plan of least water.
-    own = [rule for rule in wanted if task.objective == "moves" or rule.keeps != "some-best-plan"]
+    own = [rule for rule in wanted if task.objective.counts_moves or rule.keeps != "some-best-plan"]
     own = [rule for rule in own if rule.applies(task)]
     promises = [(encoding.name, encoding.keeps), *((rule.name, rule.keeps) for rule in own)]
     choosy = [name for name, keeps in promises if keeps == "some-best-plan"]
@@ -119,7 +119,7 @@ def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> l
             f"constraint: {' and '.join(choosy)} each keep only some best plan, and together they may keep none; "
             "put them in one class, and verify that"
         )
-    if choosy and task.objective != "moves":
+    if choosy and not task.objective.counts_moves:
         raise InputError(f"encoding: {encoding.name} keeps only some plan of fewest moves, so it cannot minimise water")
     switches = [switch for switch in options.prune if not choosy or switch in SAFE_WITH_ANY_RULE]
     return [*(RULES[switch] for switch in switches if RULES[switch].applies(task)), *own]
@@ -149,5 +149,8 @@ def _interchangeable(task: Task, first: int, second: int) -> bool:
     def swapped(state: State) -> State:
         return tuple(state[swap.get(jug, jug)] for jug in task.jugs)
 
-    moves = {Move(swap.get(source, source), swap.get(target, target)) for source, target in task.moves}
-    return moves == set(task.moves) and set(map(swapped, task.forbidden)) == task.forbidden
+    moves = {move: Move(*(swap.get(jug, jug) for jug in move)) for move in task.moves}
+    charges = task.objective.price, task.rate
+    if any(charge(move) != charge(other) for move, other in moves.items() for charge in charges):
+        return False
+    return set(moves.values()) == set(task.moves) and set(map(swapped, task.forbidden)) == task.forbidden

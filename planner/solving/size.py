@@ -38,7 +38,7 @@ def check_size(
 ) -> None:
     """Raise TooLarge, naming the `alternatives` that fit. `if_too_long` is the advice where none does."""
     if (size := estimated_size(encoding, task, horizon)) > MAX_CONSTRAINTS:
-        compact = [name for name in alternatives if name == "cpsat" or task.objective == "moves"]
+        compact = [name for name in alternatives if name == "cpsat" or task.objective.counts_moves]
         classes = {name: resolve_name(f"jugplan.encodings.{_COMPACT[name]}") for name in compact}
         fitting = [name for name in compact if estimated_size(classes[name], task, horizon) <= MAX_CONSTRAINTS]
         advice = f"use --encoding {' or '.join(fitting)}" if fitting else if_too_long

@@ -8,7 +8,7 @@ import pytest
 from support import GOAL_KINDS, random_puzzles
 
 from jugplan import Goal, Puzzle, solve
-from jugplan.arithmetic.invariants import least_water, met_at_start, solvability, violated_invariant
+from jugplan.arithmetic.invariants import least_cost_of_water, met_at_start, solvability, violated_invariant
 from jugplan.arithmetic.scaling import scaled
 from jugplan.certificates import checker
 from jugplan.model import Amounts, Levels, Target, Total
@@ -83,8 +83,8 @@ def test_scaling_undoes_a_common_factor(kind):
 
 @pytest.mark.parametrize(("objective", "bound"), [("poured", 0), ("drawn", 5), ("moved", 5)])
 def test_the_water_bound_is_what_the_start_lacks(objective, bound):
-    assert least_water(Puzzle([3, 5], Goal(levels=[3, 4]), start=[2, 0], minimize=objective).task) == bound
-    assert least_water(Puzzle([3, 5], Goal(target=1), start=[2, 0], minimize=objective).task) == 0
+    assert least_cost_of_water(Puzzle([3, 5], Goal(levels=[3, 4]), start=[2, 0], minimize=objective).task) == bound
+    assert least_cost_of_water(Puzzle([3, 5], Goal(target=1), start=[2, 0], minimize=objective).task) == 0
 
 
 def test_jugs_that_hold_nothing_keep_their_unit():

@@ -25,7 +25,7 @@ def result_of(puzzle, plan):
     """The claim that `plan` is optimal; or, for None, that there is no plan."""
     if plan is None:
         return Result(status="unsolvable")
-    return Result(status="optimal", plan=plan, cost=puzzle.task.cost(verified_cost(puzzle.task, plan)))
+    return Result(status="optimal", plan=plan, cost=puzzle.task.objective.amount(verified_cost(puzzle.task, plan)))
 
 
 def certificate(puzzle, plan, evidence):
@@ -82,7 +82,10 @@ def is_true(data):
     try:
         plan = [moves[text] for text in data["plan"]]
         list(replay(task, plan))
-        return _value(task, plan) == _value(task, best) and task.cost(verified_cost(task, plan)) == data["cost"]
+        return (
+            _value(task, plan) == _value(task, best)
+            and task.objective.amount(verified_cost(task, plan)) == data["cost"]
+        )
     except (KeyError, BadPlan):
         return False
 

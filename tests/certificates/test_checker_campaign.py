@@ -109,7 +109,10 @@ def test_no_method_proves_one_move_too_many():
     for puzzle in mixed_puzzles(6, 150):
         if (plan := best_plan(puzzle.task)) is None:
             continue
-        rules, water = as_checker_reads(puzzle), verified_cost(puzzle.task, plan) if puzzle.minimize != "moves" else 0
+        rules, water = (
+            as_checker_reads(puzzle),
+            verified_cost(puzzle.task, plan) if not puzzle.task.objective.counts_moves else 0,
+        )
         with pytest.raises(checker.Refuted):
             checker.by_search(rules, len(plan), water)
         with pytest.raises(checker.Refuted):

@@ -92,7 +92,7 @@ def test_published_puzzles_within_reach(encoding):
     reach, solved = 12_000, 0
     for case in published():
         puzzle, best = puzzle_from(case["puzzle"]), case["optimum"]
-        has_plan = puzzle.minimize == "moves" and best != "unsolvable"
+        has_plan = puzzle.task.objective.counts_moves and best != "unsolvable"
         if has_plan and best <= 12 and estimated_size(registry.load(encoding), puzzle.task, best) <= reach:
             assert cost(puzzle, encoding=encoding) == best, case["id"]
             solved += 1

@@ -12,7 +12,7 @@ from support import GOAL_KINDS, random_puzzles
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic import evidence
-from jugplan.arithmetic.invariants import least_water, solvability, violated_invariant
+from jugplan.arithmetic.invariants import least_cost_of_water, solvability, violated_invariant
 from jugplan.arithmetic.scaling import scaled
 from jugplan.engines.counting.bound import counting_bound
 from jugplan.engines.counting.schedule import plan_of
@@ -109,10 +109,10 @@ def test_evidence_states_the_bound_and_can_be_sent_between_processes(kind):
 @pytest.mark.parametrize(
     ("objective", "sentence"),
     [
-        ("poured", "the amount of water poured cannot be less than 0"),
+        ("poured", "a cost cannot be less than 0"),
         ("drawn", "the goal needs 5 and the jugs start with 1.5, so at least 3.5 must come from the tap"),
     ],
 )
 def test_the_water_bound(objective, sentence):
     task = Puzzle([3, 5], Goal(target=5), start=[1.5, 0], minimize=objective).task
-    assert evidence.WaterNeeded(water=least_water(scaled(task))).explain(task) == sentence
+    assert evidence.WaterNeeded(cost=least_cost_of_water(scaled(task))).explain(task) == sentence

@@ -9,7 +9,7 @@ import pytest
 from support import GOAL_KINDS, optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
-from jugplan.arithmetic.invariants import least_water, met_at_start, solvability, violated_invariant
+from jugplan.arithmetic.invariants import least_cost_of_water, met_at_start, solvability, violated_invariant
 from jugplan.arithmetic.scaling import one_jug_goals, scaled
 from jugplan.engines.counting.bound import counting_bound
 from jugplan.engines.counting.coefficients import CoefficientSpace
@@ -89,7 +89,7 @@ def test_scaling_keeps_the_plans():
 @pytest.mark.parametrize("objective", ["poured", "drawn", "moved"])
 def test_the_water_bound_is_sound(objective):
     for puzzle in random_puzzles(5, 300, rules=True, minimize=objective):
-        assert (best := optimum(puzzle)) is None or least_water(puzzle.task) <= best, puzzle
+        assert (best := optimum(puzzle)) is None or least_cost_of_water(puzzle.task) <= best, puzzle
 
 
 def test_met_at_start_means_no_moves():

@@ -12,6 +12,7 @@ import pytest
 from jugplan import Goal, InputError, Move, Options, Puzzle
 from jugplan.model import Amounts, Levels, Target, Total
 from jugplan.model.moves import all_moves
+from jugplan.model.objective import named_objective
 
 NAMES = ["Big jug", "small", "big"]
 
@@ -39,8 +40,13 @@ def test_a_start_or_a_forbidden_state_may_set_the_unit(fields):
 
 def test_water_comes_back_in_the_users_unit_and_moves_do_not():
     task = replace(Puzzle([1.5]).task, unit=3)
-    assert (task.amount(5), task.written(5), repr(task.amount(10)), task.cost(5)) == (Decimal("1.5"), "1.5", "3", 5)
-    assert replace(task, objective="drawn").cost(5) == Decimal("1.5")
+    assert (task.amount(5), task.written(5), repr(task.amount(10)), task.objective.amount(5)) == (
+        Decimal("1.5"),
+        "1.5",
+        "3",
+        5,
+    )
+    assert named_objective("drawn", task.places).amount(task.unit * 5) == Decimal("1.5")
 
 
 @pytest.mark.parametrize("kind", [int, float, Decimal, Fraction])

@@ -70,7 +70,7 @@ def show(tab, tmp_path):
 
     def opened(puzzle, plan=None, *, status="optimal", trying=False, size=DESKTOP):
         plan = plan or best_plan(puzzle.task)
-        cost = puzzle.task.cost(verified_cost(puzzle.task, plan))
+        cost = puzzle.task.objective.amount(verified_cost(puzzle.task, plan))
         file = tmp_path / f"{len(list(tmp_path.iterdir()))}.html"
         file.write_text(plan_page(puzzle, Result(status=status, plan=plan, cost=cost, found_by="bfs")), "utf-8")
         tab.emulate_media(reduced_motion="reduce" if trying else "no-preference")

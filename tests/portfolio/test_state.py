@@ -10,6 +10,7 @@ from jugplan import Disagreement, Goal, LimitReached, Options, Puzzle
 from jugplan.engines.table import ENGINES
 from jugplan.model import Evidence
 from jugplan.model.events import LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
+from jugplan.model.objective import FEWEST_MOVES
 from jugplan.portfolio.scheduling import Waited, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
@@ -37,9 +38,9 @@ def true_claims(task, engine, rng):
         claims += [Unsolvable(said), LowerBound(rng.randrange(12), said)]
     else:
         cost, length = value(task, best)
-        fewest = len(best_plan(task.__class__(**vars(task) | {"objective": "moves"})))
+        fewest = len(best_plan(task.__class__(**vars(task) | {"objective": FEWEST_MOVES})))
         claims += [Solvable(said), PlanFound(best, engine), LowerBound(fewest, said), LowerBound(fewest // 2, said)]
-        if task.objective != "moves":
+        if not task.objective.counts_moves:
             claims += [LowerBound(length, said, cost), LowerBound(0, said, cost), LowerBound(99, said, cost - 1)]
         plan, state = (), task.start
         while len(plan) < 20 and (steps := list(successors(task, state))):
@@ -111,7 +112,7 @@ def test_a_false_claim_is_caught_in_any_order():
     for task, options, claims, rng in cases(3):
         if (best := best_plan(task)) is not None:
             cost, length = value(task, best)
-            water = None if task.objective == "moves" else cost
+            water = None if task.objective.counts_moves else cost
             lies = [Unsolvable(Said(by="liar")), LowerBound(length + 1, Said(by="liar"), water)]
             lies += [LowerBound(length + 1, Said(by="liar")), PlanFound((*best, task.moves[0], task.moves[0]), "liar")]
             claims += [("search", PlanFound(best, "search")), (rng.choice(WORKERS), rng.choice(lies))]

@@ -48,7 +48,7 @@ def command(
     except LimitReached as limit:
         click.echo(f"jugplan: nothing was written: {limit}", err=True)
         return exits.LIMIT
-    if format != "pddl" and puzzle.minimize != "moves":
+    if format != "pddl" and not puzzle.task.objective.counts_moves:
         click.echo("jugplan: the formula asks only whether a plan exists; it does not minimise water", err=True)
     if files:
         click.echo(f"Wrote {' and '.join(map(str, files))}", err=True)

@@ -14,7 +14,7 @@ from jugplan.formats import flags
 from jugplan.formats.output import writing
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import json_line, plan_data
-from jugplan.model import InputError, Objective
+from jugplan.model import InputError, ObjectiveName
 from jugplan.model.errors import quoted
 from jugplan.questions.sampling import GoalKind, Request, Start
 
@@ -35,7 +35,7 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @click.option("--ban", multiple=True, metavar='"fill 0"', help="A move that may not be made. Repeatable.")
 @click.option("--forbidden", type=int, default=0, metavar="N", help="Forbid up to N random states in each puzzle.")
 @click.option("--in", "target_in", metavar="JUGS", help="Only these jugs count for a target.")
-@click.option("--minimize", type=click.Choice(get_args(Objective)), default="moves", help="What a plan costs.")
+@click.option("--minimize", type=click.Choice(get_args(ObjectiveName)), default="moves", help="What a plan costs.")
 @click.option("--time-limit", type=float, metavar="S", help="Seconds for all puzzles.  [default: 60 for each]")
 @click.option("-o", "--output", metavar="FILE", help="Write this file, once all the puzzles are made.")
 @click.option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")

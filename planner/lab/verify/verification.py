@@ -12,6 +12,7 @@ from jugplan.lab.verify.runner import Coverage, Testing, run_checks
 from jugplan.model import Amounts, Fault, Goal, InputError, Levels, Options, Puzzle, Target, Task, Total
 from jugplan.model.errors import LimitReached
 from jugplan.model.moves import all_moves
+from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_choice, check_whole
 from jugplan.plugins.registry import DEFAULT, KINDS, is_a, located, plugin_files, specs
@@ -69,7 +70,7 @@ def verify(
     check_whole("puzzles", puzzles, 1, _MAX_RANDOM_PUZZLES)
     if puzzle is not None and not isinstance(puzzle, Puzzle):
         puzzle = puzzle_from(unwrap(puzzle)[1])
-    task = replace(puzzle.task, objective="moves", places=0) if puzzle else None
+    task = replace(puzzle.task, objective=FEWEST_MOVES, places=0) if puzzle else None
     coverage: dict[CheckName, Coverage] = {}
     testing: Testing | None = None
     failure: Counterexample | None = None

@@ -13,7 +13,6 @@ from jugplan.display.terminal import best_text, summary_lines
 from jugplan.display.words import ban_texts, goal_text, jug_titles, listed, plan_cost_text, rules_text, state_text
 from jugplan.formats.results import json_line
 from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total
-from jugplan.model.task import CHARGED_KINDS
 from jugplan.pictures.bidi import names_isolated
 from jugplan.pictures.page.hints import hints
 from jugplan.reference.replay import BadPlan, replay, verified_cost
@@ -93,8 +92,8 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
         "goal": _goal(task),
         "moves": task.moves,
         "forbidden": sorted(map(_key, task.forbidden)),
-        "objective": task.objective,
-        "chargedKinds": sorted(CHARGED_KINDS[task.objective]),
+        "objective": task.objective.name,
+        "chargedKinds": sorted({move.kind for move in task.moves if task.rate(move)}),
         "plan": {"moves": [numbers[move] for move in plan], "shifted": shifted},
         "planCost": str(cost),
         "optimal": optimal and not beaten,

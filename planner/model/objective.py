@@ -1,0 +1,109 @@
+"""What a plan costs. Each move costs its *price*, plus its *rate* times the water that it shifts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from jugplan.model.amounts import Amount, from_units, places_of, to_units, written
+from jugplan.model.errors import InputError, quoted
+from jugplan.model.moves import Move, matching_moves
+from jugplan.model.wording import counted
+
+ObjectiveName = Literal["moves", "poured", "drawn", "wasted", "moved", "price"]
+Tariff = Mapping[Move | str, int]
+"""A number for a move, for a kind of move, or under "*" for every move. A move that has none is free."""
+
+
+@dataclass(frozen=True)
+class Objective:
+    """Of two plans that cost the same, the one with fewer moves is better."""
+
+    name: ObjectiveName
+    verb: str
+    """As in "the plan draws 9 units of water"."""
+    aim: str
+    """As in "with the least water drawn"."""
+    prices: Tariff = field(default_factory=dict, hash=False)
+    rates: Tariff = field(default_factory=dict, hash=False)
+    """For each unit of the task's water, before any scaling."""
+    places: int = 0
+    """Prices, rates and costs are whole numbers, counted in steps of 10^-places."""
+
+    @property
+    def counts_moves(self) -> bool:
+        """Whether the cost is the number of moves. Most bounds, and some pruning rules, are about that alone."""
+        return self.name == "moves"
+
+    def price(self, move: Move) -> int:
+        return _entry(self.prices, move)
+
+    def rate(self, move: Move) -> int:
+        return _entry(self.rates, move)
+
+    def amount(self, cost: int) -> Amount:
+        """A cost in the user's unit."""
+        return from_units(cost, self.places)
+
+    def text(self, amount: Amount) -> str:
+        """Such as `8 moves`, `9 units of water`, or for a price just `27`."""
+        if self.counts_moves:
+            return counted(int(amount), "move")
+        unit = "" if self.name == "price" else f" {'unit' if amount == 1 else 'units'} of water"
+        return written(amount) + unit
+
+
+FEWEST_MOVES = Objective("moves", "takes", "the fewest moves", prices={"*": 1})
+_LEAST_WATER = (
+    Objective("poured", "pours", "the least water poured", rates={"pour": 1}),
+    Objective("drawn", "draws", "the least water drawn", rates={"fill": 1}),
+    Objective("wasted", "wastes", "the least water wasted", rates={"empty": 1}),
+    Objective("moved", "moves", "the least water moved", rates={"*": 1}),
+)
+
+
+def named_objective(name: ObjectiveName, water_places: int) -> Objective:
+    return next((replace(each, places=water_places) for each in _LEAST_WATER if each.name == name), FEWEST_MOVES)
+
+
+def priced_objective(prices: Mapping[Move, Amount], rates: Mapping[Move, Amount], water_places: int) -> Objective:
+    places = max([0, *map(places_of, prices.values()), *(places_of(rate) + water_places for rate in rates.values())])
+    return Objective(
+        "price",
+        "costs",
+        "the lowest price",
+        prices={move: to_units(price, places) for move, price in prices.items()},
+        rates={move: to_units(rate, places - water_places) for move, rate in rates.items()},
+        places=places,
+    )
+
+
+def by_move(
+    key: str, patterns: Mapping[str, Amount], names: Sequence[str], moves: Sequence[Move]
+) -> dict[Move, Amount]:
+    """The value of each of the moves that a pattern matches. The pattern that names most wins."""
+    matches: dict[Move, list[tuple[int, str]]] = {move: [] for move in moves}
+    for pattern in patterns:
+        words = pattern.split()
+        try:
+            matching = moves if words == ["*"] else matching_moves(pattern, names)
+        except InputError as error:
+            raise InputError(f"{key}: {error}") from None
+        left_open = 3 if words == ["*"] else words.count("*")  # `*` alone leaves the kind open, and both jugs.
+        for move in filter(matches.__contains__, matching):
+            matches[move].append((left_open, pattern))
+    values = {}
+    for move, found in matches.items():
+        if found:
+            fewest, best = min(found)
+            values[move] = patterns[best]
+            rivals = [other for left_open, other in found if left_open == fewest and patterns[other] != values[move]]
+            if rivals:
+                advice = f"list {str(move)!r} itself" if fewest else "keep one of them"
+                raise InputError(
+                    f"{key}: {quoted(best)} and {quoted(rivals[0])} give {move} different values; {advice}"
+                )
+    return values
+
+
+def _entry(tariff: Tariff, move: Move) -> int:
+    return tariff[move] if move in tariff else tariff.get(move.kind, tariff.get("*", 0))
