@@ -45,7 +45,11 @@ _FLAGS = [
     click.option("--drain/--no-drain", default=None, help="Whether jugs can be emptied."),
     click.option("--ban", multiple=True, metavar='"pour 3 *"', help="A move that may not be made. Repeatable."),
     click.option("--forbid", multiple=True, metavar="0,5", help="A state that no move may end in. Repeatable."),
-    click.option("--minimize", metavar="WHAT", help="moves, or water poured, drawn or moved.  [default: moves]"),
+    click.option(
+        "--minimize", metavar="WHAT", help="moves, or water poured, drawn, wasted or moved.  [default: moves]"
+    ),
+    click.option("--price", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable."),
+    click.option("--rate", multiple=True, metavar='"empty *=2"', help="What they cost per unit of water. Repeatable."),
 ]
 
 
@@ -104,6 +108,8 @@ def _source(values: dict[str, Any]) -> PuzzleSource:
         "names": take("names", lambda text, _: flags.names(text), "names"),
         "ban": list(values.pop("ban")) or None,
         "forbid": [flags.numbers(state, "forbid") for state in values.pop("forbid")] or None,
+        "prices": flags.tariff(values.pop("price"), "prices") or None,
+        "rates": flags.tariff(values.pop("rate"), "rates") or None,
         **{key: values.pop(key) for key in ("tap", "drain", "minimize")},
     }
     words = values.pop("capacities")

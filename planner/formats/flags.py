@@ -1,8 +1,10 @@
 """Numbers and lists as people type them on a command line."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal, InvalidOperation
 
+from jugplan.formats.puzzles import without_repeats
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
 
@@ -40,6 +42,17 @@ def names(text: str) -> list[str]:
     """Split at commas, so that a name may hold spaces. If there is no comma, split at spaces."""
     listed = _unbracketed(text)
     return [name.strip() for name in listed.split(",")] if "," in text else listed.split()
+
+
+def tariff(entries: Iterable[str], field: str) -> dict[str, Decimal]:
+    """Entries such as `fill *=4`. A jug's name may hold `=`, so the last one counts."""
+    pairs = []
+    for entry in entries:
+        pattern, _, value = map(str.strip, entry.rpartition("="))
+        if not pattern or re.search(r"=\s*[0-9.]+\s*[,; ]", pattern):
+            raise InputError(f'{field}: expected one pattern and its number, as in "fill *=4", got {quoted(entry)}')
+        pairs.append((pattern, number(value, f"{field}[{quoted(pattern)}]")))
+    return without_repeats(pairs)
 
 
 def _unbracketed(text: str) -> str:

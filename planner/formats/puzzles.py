@@ -7,6 +7,8 @@ from typing import Any
 
 from jugplan.model import Goal, InputError, Puzzle
 from jugplan.model.errors import expected, quoted, unknown
+from jugplan.model.objective import priced_moves
+from jugplan.model.puzzle import checked_tariff
 
 _PUZZLE_KEYS = ("capacities", "names", "start", "tap", "drain", "goal", "ban", "forbid", "minimize", "prices", "rates")
 _GOAL_KEYS = {"target": "target", "in": "jugs", "levels": "levels", "total": "total", "amounts": "amounts"}
@@ -17,7 +19,10 @@ _MAX_ID = 10**100
 
 
 def puzzle_from(data: object, overrides: Mapping[str, Any] | None = None) -> Puzzle:
-    """The puzzle that a parsed file, or a dict with the same keys, describes. `overrides` replace its keys."""
+    """The puzzle that a parsed file, or a dict with the same keys, describes.
+
+    `overrides` replace its keys, except that their prices and rates replace only those of the moves that they match.
+    """
     fields = _known_keys(data, _PUZZLE_KEYS, "puzzle")
     overrides = dict(overrides or {})
     if isinstance(fields.get("goal"), Goal):
@@ -30,14 +35,24 @@ def puzzle_from(data: object, overrides: Mapping[str, Any] | None = None) -> Puz
     for given, replaced in ((_TARIFFS, ["minimize"]), (["minimize"], _TARIFFS)):
         if overrides.keys() & set(given) and _fold(overrides.get("minimize", "")) != "price":
             fields = {key: value for key, value in fields.items() if key not in replaced}
+    amended = {key: checked_tariff(fields[key], key) for key in _TARIFFS if key in fields and key in overrides}
     fields |= overrides
+    for key in _TARIFFS:
+        if isinstance(fields.get(key), Mapping) and (strays := fields[key].keys() & _PUZZLE_KEYS):
+            raise _belongs_outside(key, min(strays))
     if _fold(fields.get("minimize", "")) == "moves" and any(map(fields.get, _TARIFFS)):
         raise InputError("minimize: moves does not go with prices or rates, which state the whole cost")
     if "capacities" not in fields:
         raise InputError("capacities: missing")
     if fields.get("goal") is not None:
         fields["goal"] = Goal(**{_GOAL_KEYS[key]: value for key, value in fields["goal"].items()})
-    return Puzzle(**{key: value for key, value in fields.items() if value is not None or key not in _OPTIONAL_LISTS})
+    puzzle = Puzzle(**{key: value for key, value in fields.items() if value is not None or key not in _OPTIONAL_LISTS})
+    for key, old in amended.items():
+        # An old pattern that the new ones cover must go, or `fill 0` in a file would outrank the flag `fill *`.
+        covered = {move for pattern in fields[key] for move in priced_moves(key, pattern, puzzle.labels)}
+        kept = {each: old[each] for each in old if not covered.issuperset(priced_moves(key, each, puzzle.labels))}
+        puzzle = dataclasses.replace(puzzle, **{key: kept | fields[key]})
+    return puzzle
 
 
 def puzzle_data(puzzle: Puzzle) -> dict[str, Any]:
@@ -85,6 +100,11 @@ def without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _belongs_outside(table: str, key: str) -> InputError:
+    """In TOML, every key below a line such as [goal] falls inside that table."""
+    return InputError(f'{table}: {key!r} belongs outside "{table}"; in TOML, above the line [{table}]')
+
+
 def _known_keys(data: object, keys: Collection[str], where: str) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         example = '{"target": 6}' if where == "goal" else '{"capacities": [4, 9], "goal": {"target": 6}}'
@@ -96,8 +116,8 @@ def _known_keys(data: object, keys: Collection[str], where: str) -> dict[str, An
         if key not in keys:
             if key in _GOAL_KEYS:
                 raise InputError(f'{where}: {key!r} belongs inside "goal"')
-            if key in _PUZZLE_KEYS:  # In TOML, every key below [goal] falls inside it.
-                raise InputError(f'{where}: {key!r} belongs outside "goal"; in TOML, above the line [goal]')
+            if key in _PUZZLE_KEYS:
+                raise _belongs_outside(where, key)
             if key == "id" and where == "puzzle":
                 raise InputError('puzzle: an id goes beside it, as in {"id": ..., "puzzle": {...}}')
             raise InputError(f"{where}: {unknown('key', key, keys)}")

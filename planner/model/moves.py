@@ -83,6 +83,8 @@ def matching_moves(pattern: str, names: Sequence[str]) -> list[Move]:
     known = _jugs_by_key(tuple(names))
     if kind not in ("fill", "empty", "pour"):
         raise InputError(unknown("move", kind, ("fill", "empty", "pour")))
+    if not words:
+        raise InputError(f"{kind!r} names no jug; for every jug, write '{kind} *{' *' if kind == 'pour' else ''}'")
 
     def jugs(part: list[str]) -> Sequence[int]:
         if part == ["*"]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from jugplan.model.amounts import Amount, from_units, places_of, to_units, written
 from jugplan.model.errors import InputError, quoted
-from jugplan.model.moves import Move, matching_moves
+from jugplan.model.moves import Move, all_moves, matching_moves
 from jugplan.model.wording import counted
 
 ObjectiveName = Literal["moves", "poured", "drawn", "wasted", "moved", "price"]
@@ -77,6 +77,14 @@ def priced_objective(prices: Mapping[Move, Amount], rates: Mapping[Move, Amount]
     )
 
 
+def priced_moves(key: str, pattern: str, names: Sequence[str]) -> list[Move]:
+    """The moves that a pattern of `prices` or `rates` stands for. It is written as a ban is, or as `*` alone."""
+    try:
+        return all_moves(len(names)) if pattern.strip() == "*" else matching_moves(pattern, names)
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
 def by_move(
     key: str, patterns: Mapping[str, Amount], names: Sequence[str], moves: Sequence[Move]
 ) -> dict[Move, Amount]:
@@ -84,12 +92,8 @@ def by_move(
     matches: dict[Move, list[tuple[int, str]]] = {move: [] for move in moves}
     for pattern in patterns:
         words = pattern.split()
-        try:
-            matching = moves if words == ["*"] else matching_moves(pattern, names)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from None
         left_open = 3 if words == ["*"] else words.count("*")  # `*` alone leaves the kind open, and both jugs.
-        for move in filter(matches.__contains__, matching):
+        for move in filter(matches.__contains__, priced_moves(key, pattern, names)):
             matches[move].append((left_open, pattern))
     values = {}
     for move, found in matches.items():
@@ -98,10 +102,9 @@ def by_move(
             values[move] = patterns[best]
             rivals = [other for left_open, other in found if left_open == fewest and patterns[other] != values[move]]
             if rivals:
-                advice = f"list {str(move)!r} itself" if fewest else "keep one of them"
-                raise InputError(
-                    f"{key}: {quoted(best)} and {quoted(rivals[0])} give {move} different values; {advice}"
-                )
+                named = quoted(" ".join([move.kind, *(names[jug] for jug in move.jugs)]))
+                tie = f"{quoted(best)} and {quoted(rivals[0])} give {named} different values"
+                raise InputError(f"{key}: {tie}; {'list that move itself' if fewest else 'keep one of them'}")
     return values
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
@@ -93,7 +94,7 @@ class Puzzle(Displayable):
         bans = _listed(self.ban, "ban", most=MAX_RULES, ordered=False)
         _set_fields(self, ban=tuple(_pattern(pattern, "ban") for pattern in bans))
         _set_fields(self, tap=_truth(self.tap, "tap"), drain=_truth(self.drain, "drain"))
-        _set_fields(self, prices=_tariff(self.prices, "prices"), rates=_tariff(self.rates, "rates"))
+        _set_fields(self, **{key: checked_tariff(getattr(self, key), key) or None for key in ("prices", "rates")})
         _set_fields(self, minimize=_objective_name(self.minimize, is_priced=bool(self.prices or self.rates)))
         if not isinstance(self.goal, Goal | None):
             raise expected("goal", "a Goal such as Goal(target=6)", self.goal)
@@ -262,13 +263,16 @@ def _truth(value: object, field: str) -> bool:
     return bool(value)
 
 
-def _tariff(values: object, field: str) -> dict[str, Amount] | None:
+def checked_tariff(values: object, field: str) -> dict[str, Amount]:
     if values is None:
-        return None
+        return {}
     if not isinstance(values, Mapping):
         raise expected(field, 'a number for each pattern, as in {"fill *": 4}', values)
     entries = _listed(values.items(), field, most=MAX_RULES)
-    return {_pattern(key, field): checked_amount(value, f"{field}[{quoted(key)}]") for key, value in entries} or None
+    for pattern, times in Counter(name_key(_pattern(key, field)) for key, _ in entries).items():
+        if times > 1:
+            raise InputError(f"{field}: {quoted(pattern)} is given twice")
+    return {str(key): checked_amount(value, f"{field}[{quoted(key)}]") for key, value in entries}
 
 
 def _objective_name(value: object, is_priced: bool) -> str:

@@ -13,6 +13,7 @@ COSTS = {
     "8-5-3.json": [7],
     "tartaglia-balsam.toml": [6],
     "wassail-bowl.toml": [11],
+    "priced.toml": [27],
     "batch.jsonl": [8, 5, None],
 }
 OUTPUTS = {"first_plan.py": "optimal: 8 moves, chosen among 6", "beyond_search.py": "optimal: "}
