@@ -12,7 +12,7 @@ _WORTH_LOADING_NUMPY = 2000
 """Arrays take over once a layer is wide and this many patterns have been met, beyond a few for each partition."""
 _FEW_PER_PARTITION = 4
 _PATTERNS_PER_PARTITION = 20
-"""Pausable out the steps of a partition takes about as long as following them from so many patterns."""
+"""Working out the steps of a partition takes about as long as following them from so many patterns."""
 
 
 class TwoWaySearch:
