@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
+from jugplan.display.rows import Gap, abbreviated
 from jugplan.display.tables import Cell, Table, template
 from jugplan.display.terminal import summary_lines, trace_lines
 from jugplan.display.words import counted, goal_text, jug_titles, listed, move_text, rules_text
@@ -73,7 +74,7 @@ def _trace(puzzle: Puzzle, plan: Plan) -> Table:
         )
         return [Cell(step), Cell(move_text(puzzle, plan[step - 1]) if step else "start"), *levels]
 
-    rows = _abbreviated(chain([task.start], replay(task, plan)), len(plan) + 1, row, "more move")
+    rows = _rows(chain([task.start], replay(task, plan)), len(plan) + 1, row, "more move")
     return Table(["#", "move", *jug_titles(puzzle)], rows)
 
 
@@ -84,17 +85,12 @@ def _layers(found: Exploration) -> Table:
         amounts = listed(map(written, by_moves[moves]), most=_MOST_ITEMS)
         return [Cell(moves), Cell(f"{states:,}", fill=states / max(found.layers)), Cell(amounts)]
 
-    rows = _abbreviated(found.layers, len(found.layers), row, "more row")
+    rows = _rows(found.layers, len(found.layers), row, "more row")
     return Table(["moves", "new states", "new amounts"], rows)
 
 
-def _abbreviated(
+def _rows(
     items: Iterable[_Item], count: int, row: Callable[[int, _Item], Sequence[Cell]], noun: str
 ) -> Iterator[Sequence[Cell]]:
-    """A row for each item or, if there are many, for the first and last few."""
-    kept = _MOST_ROWS // 4 if count > _MOST_ROWS else count
-    for place, item in enumerate(items):
-        if place < kept or place >= count - kept:
-            yield row(place, item)
-        elif place == kept:
-            yield [Cell("…"), Cell(counted(count - 2 * kept, noun))]
+    for item in abbreviated(enumerate(items), count, _MOST_ROWS, _MOST_ROWS // 4):
+        yield [Cell("…"), Cell(counted(item.hidden, noun))] if isinstance(item, Gap) else row(*item)

@@ -4,11 +4,13 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from jugplan import Goal, Puzzle
+from jugplan.arithmetic.scaling import one_jug_goals
 from jugplan.formats.puzzles import puzzle_from
 from jugplan.model.moves import all_moves
 from jugplan.reference.replay import verified_cost
@@ -52,6 +54,11 @@ def optimum(puzzle):
     """The reference's best cost, in the task's units; None if there is no plan."""
     plan = best_plan(puzzle.task)
     return None if plan is None else verified_cost(puzzle.task, plan)
+
+
+def single_amounts(task):
+    """The task once for each amount of its goal, as the counting bound takes it. Each plan is a plan for all."""
+    return [replace(task, goal=goal) for goal in one_jug_goals(task)] or [task]
 
 
 def random_puzzles(seed, count, kind=None, *, jugs=(1, 3), largest=9, classic=False, rules=False, minimize="moves"):

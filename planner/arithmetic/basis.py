@@ -47,23 +47,32 @@ class Solutions:
         matrix = fmpq_mat(basis)
         return Solutions(weights, basis, unit, (matrix * matrix.transpose()).solve(matrix).tolist() if basis else [])
 
+    def nearest(self, amount: int, centre: Sequence[int]) -> list[int] | None:
+        """A solution close to half of `centre`, found by rounding; or None if there is no solution."""
+        divisor = math.gcd(*self.weights) or 1
+        point = [entry * (amount // divisor) for entry in self._unit]
+        if sum(map(mul, point, self.weights)) != amount:
+            return None
+        for vector, middle in zip(self.basis, self._way(point, centre), strict=True):
+            shift = int(((middle + 1) / 2).floor())
+            point = [entry + shift * step for entry, step in zip(point, vector, strict=True)]
+        return point
+
     def near(self, amount: int, centre: Sequence[int], radius: int, wide: int) -> Neighbourhood | None:
         """The solutions near half of `centre`, or None if there is none.
 
         It covers every solution x with 2x = centre + e + h, where no entry of e is larger than 1, and h has an
         L1 norm of at most `radius` and is 0 after its first `wide` entries.
         """
-        divisor = math.gcd(*self.weights) or 1
-        point = [entry * (amount // divisor) for entry in self._unit]
-        if sum(map(mul, point, self.weights)) != amount:
+        if (point := self.nearest(amount, centre)) is None:  # Starting from there keeps every number small.
             return None
-        offset, ranges = [middle - 2 * entry for middle, entry in zip(centre, point, strict=True)], []
-        for vector, dual in zip(self.basis, self._duals, strict=True):
-            middle: Any = sum(map(mul, dual, offset))
+        ranges = []
+        for dual, middle in zip(self._duals, self._way(point, centre), strict=True):
             reach = sum(map(abs, dual)) + radius * max(map(abs, dual[:wide]))
-            # Shifting by the nearest multiple keeps every number small.
-            shift = int(((middle + 1) / 2).floor())
-            lowest, highest = int(((middle - reach) / 2).ceil()), int(((middle + reach) / 2).floor())
-            ranges.append(range(lowest - shift, highest - shift + 1))
-            point = [entry + shift * step for entry, step in zip(point, vector, strict=True)]
+            ranges.append(range(int(((middle - reach) / 2).ceil()), int(((middle + reach) / 2).floor()) + 1))
         return Neighbourhood(point, ranges) if all(ranges) else None
+
+    def _way(self, point: list[int], centre: Sequence[int]) -> list[Any]:
+        """The way from twice `point` to `centre`, as a fraction of each row of the basis."""
+        offset = [middle - 2 * entry for middle, entry in zip(centre, point, strict=True)]
+        return [sum(map(mul, dual, offset)) for dual in self._duals]

@@ -132,8 +132,6 @@ class CheapestCombination(_ByCounting):
 
     def explain(self, task: Task) -> str:
         cheapest = f"{self.equation(task)} is the cheapest way to combine {_terms(task)}"
-        if len(goal_amounts(task.goal)) > 1:
-            cheapest += " into that part of the goal"
         moves = counted(self.moves, "move")
         if self.breakdown is None:
             return f"{cheapest}, and it takes at least {moves}"

@@ -4,12 +4,10 @@ Any classic plan for the other jugs is then a plan for the task, with the same n
 sealed the converse holds too, so a lower bound for the other jugs is one for the task.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from jugplan.arithmetic.scaling import one_jug_goals
 from jugplan.model import Condition, Move, State, Target, Task, Total
-from jugplan.model.evidence import Evidence
 from jugplan.model.moves import all_moves
 
 
@@ -49,52 +47,3 @@ def classic_cases(task: Task, reservoir: int) -> list[Task]:
         all_moves(len(task.jugs)),
     )
     return [replace(task, capacities=capacities, start=start, goal=goal, moves=tuple(moves)) for goal in goals]
-
-
-def through(reservoir: int, move: Move) -> Move:
-    """The same move, with the reservoir in place of the tap or the drain."""
-    return Move(*(reservoir if jug is None else jug for jug in move))
-
-
-def rerouted(task: Task, reservoir: int, plan: Iterable[Move]) -> Iterator[Move]:
-    """A classic plan for the other jugs, with each fill and empty going through the reservoir whenever it can."""
-    capacities, levels = task.capacities, list(task.start)
-    pours = {move: through(reservoir, move) for move in all_moves(len(levels))}
-    if sum(capacities) - capacities[reservoir] <= sum(levels) <= capacities[reservoir]:  # It always can.
-        yield from map(pours.__getitem__, plan)
-        return
-    for move in plan:
-        source, target = pour = pours[move]
-        assert source is not None and target is not None  # noqa: PT018
-        water, room = levels[source], capacities[target] - levels[target]
-        if source == reservoir and water < room:
-            levels[target] = capacities[target]
-            yield move
-        elif target == reservoir and room < water:
-            levels[source] = 0
-            yield move
-        else:
-            shifted = water if water < room else room
-            levels[source] -= shifted
-            levels[target] += shifted
-            yield pour
-
-
-@dataclass(frozen=True, kw_only=True)
-class OnlyAReservoir(Evidence):
-    """The jugs are sealed. Each premise gives the bound of one of the `classic_cases`, or says that it has no plan."""
-
-    by: str = "counting"
-    jug: int
-
-    def explain(self, task: Task) -> str:
-        large = f"the jug of {task.written(task.capacities[self.jug])}"
-        clauses = [f"{large} is so large that it only acts as a tap and a drain for the others"]
-        for case, premise in zip(classic_cases(task, self.jug), self.premises, strict=True):
-            if isinstance(case.goal, Total):
-                left = task.written(sum(task.start) - case.goal.amount)
-                lead = f"to leave {left} in {large} they must hold {task.written(case.goal.amount)}, and among them"
-            else:
-                lead = "among them"
-            clauses.append(f"{lead}, {premise.explain(case)}")
-        return "; ".join(clauses)

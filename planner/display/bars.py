@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console, RenderableType
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
+from jugplan.display.rows import Gap, abbreviated
 from jugplan.display.words import counted, jug_titles, level_width, listed, move_text
 from jugplan.model import Move, Plan, Puzzle, State
 from jugplan.reference.replay import replay
@@ -39,7 +39,7 @@ class _Trace:
         self.task = task = puzzle.task
         self.plan = plan
         self.console = console
-        self.abbreviated = len(plan) > LONGEST_IN_FULL and not every_move
+        self.most_moves = None if every_move else LONGEST_IN_FULL
         self.titles = jug_titles(puzzle)
         self.actions: dict[Move | None, str] = {move: move_text(puzzle, move) for move in set(plan)}
         self.actions[None] = "start"
@@ -66,8 +66,8 @@ class _Trace:
         heading = "  ".join([f"{'#':>{self.step_width}}", set_cell_size("move", self.action_width), *titles])
         yield self._styled(heading.rstrip(), "bold")
         for row in self._rows():
-            if row is None:
-                yield from self._gap()
+            if isinstance(row, Gap):
+                yield from self._gap(row)
                 continue
             step, move, state, done = row
             cells = (
@@ -86,8 +86,8 @@ class _Trace:
         blank = " " * (self.step_width + 2 + action_width)
         yield from self.remark("The jugs do not fit side by side, so each move shows those that it changes.")
         for row in self._rows():
-            if row is None:
-                yield from self._gap()
+            if isinstance(row, Gap):
+                yield from self._gap(row)
                 continue
             step, move, state, done = row
             lead = self._lead(step, move, action_width)
@@ -102,19 +102,18 @@ class _Trace:
     def remark(self, text: str) -> Iterator[str]:
         return (self._styled(line.plain.rstrip(), "dim") for line in Text(text).wrap(self.console, self.console.width))
 
-    def _rows(self) -> Iterator[tuple[int, Move | None, State, bool] | None]:
-        """The step, its move and state, and whether the plan ends there at the goal; None for the gap."""
-        states = chain([self.task.start], replay(self.task, self.plan))
-        last = len(self.plan)
-        for step, state in enumerate(states):
-            if not self.abbreviated or not KEPT_AT_EACH_END < step <= last - KEPT_AT_EACH_END:
-                yield step, self.plan[step - 1] if step else None, state, step == last and meets_goal(self.task, state)
-            elif step == KEPT_AT_EACH_END + 1:
-                yield None
+    def _rows(self) -> Iterator[tuple[int, Move | None, State, bool] | Gap]:
+        """The step, its move and state, and whether the plan ends there at the goal."""
+        task, last = self.task, len(self.plan)
+        yield 0, None, task.start, not last and meets_goal(task, task.start)
+        rows = (
+            (step, self.plan[step - 1], state, step == last and meets_goal(task, state))
+            for step, state in enumerate(replay(task, self.plan), start=1)
+        )
+        yield from abbreviated(rows, last, self.most_moves, KEPT_AT_EACH_END)
 
-    def _gap(self) -> Iterator[str]:
-        hidden = counted(len(self.plan) - 2 * KEPT_AT_EACH_END, "more move")
-        return self.remark(f"{'...':>{self.step_width}}  {hidden}; --all shows them")
+    def _gap(self, gap: Gap) -> Iterator[str]:
+        return self.remark(f"{'...':>{self.step_width}}  {counted(gap.hidden, 'more move')}; --all shows them")
 
     def _scaled(self, jugs: Sequence[int], widest: int) -> dict[int, int]:
         largest = max(self.task.capacities[jug] for jug in jugs) or 1

@@ -1,7 +1,9 @@
 """What can go wrong, as opposed to what a puzzle's answer can be."""
 
 import reprlib
+import traceback
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -49,6 +51,15 @@ def expected(field: str, what: str, value: object) -> InputError:
     else:
         given = f"the text {quoted(value)}" if isinstance(value, str) else quoted(value)
     return InputError(f"{field}: expected {what}, got {given}")
+
+
+def described(error: BaseException, files: Iterable[Path]) -> str:
+    """The error with its file and line: the innermost frame in the folder of any of `files`, or else the innermost."""
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__} at {error.filename}:{error.lineno}: {error.msg}"
+    frames, folders = traceback.extract_tb(error.__traceback__), {file.parent for file in files}
+    place = ([frame for frame in frames if Path(frame.filename).parent in folders] or frames)[-1]
+    return f"{type(error).__name__} at {place.filename}:{place.lineno}: {error}"
 
 
 def unknown(what: str, given: str, known: Iterable[str]) -> str:

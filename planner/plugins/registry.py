@@ -10,7 +10,6 @@ import pickle
 import re
 import sys
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -22,7 +21,7 @@ from typing import Any, Literal, NamedTuple, overload
 from weakref import WeakKeyDictionary
 
 from jugplan.model import Options
-from jugplan.model.errors import InputError, quoted, unknown
+from jugplan.model.errors import InputError, described, quoted, unknown
 from jugplan.model.options import Spec, key_values
 from jugplan.solving.encoding import AnyEncoding, Encoding
 from jugplan.solving.move_encodings import MOVE_ENCODINGS, MoveEncoding
@@ -157,15 +156,6 @@ def digest(plugin: type[Plugin]) -> str:
     import hashlib
 
     return hashlib.sha256(b"\0".join([plugin.__qualname__.encode(), plugin.name.encode(), *contents])).hexdigest()[:16]
-
-
-def described(error: BaseException, files: list[Path]) -> str:
-    """The error with its file and line: the innermost frame in the folder of any of `files`, or else the innermost."""
-    if isinstance(error, SyntaxError):
-        return f"{type(error).__name__} at {error.filename}:{error.lineno}: {error.msg}"
-    frames, folders = traceback.extract_tb(error.__traceback__), {file.parent for file in files}
-    place = ([frame for frame in frames if Path(frame.filename).parent in folders] or frames)[-1]
-    return f"{type(error).__name__} at {place.filename}:{place.lineno}: {error}"
 
 
 def with_each_spec(options: Options, change: Callable[[Spec, str], Spec]) -> Options:

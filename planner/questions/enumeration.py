@@ -8,6 +8,7 @@ So a state is limited to one visit only once some solution has visited it twice.
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 
+from jugplan.arithmetic.pouring import make_move
 from jugplan.arithmetic.scaling import scaled
 from jugplan.model import InputError, Options, Plan, State, Task, TooLarge
 from jugplan.model.events import Event, PlanFound, Stopped
@@ -133,10 +134,6 @@ class _AllPlans:
 def _states(task: Task, plan: Plan) -> Iterator[State]:
     levels = list(task.start)
     yield task.start
-    for source, target in plan:
-        limits = [] if source is None else [levels[source]]
-        limits += [] if target is None else [task.capacities[target] - levels[target]]
-        for jug, change in ((source, -min(limits)), (target, min(limits))):
-            if jug is not None:
-                levels[jug] += change
+    for move in plan:
+        make_move(move, levels, task.capacities)
         yield tuple(levels)

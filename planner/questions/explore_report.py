@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from jugplan.display.rows import Gap, abbreviated
 from jugplan.display.words import counted, goal_text, jug_titles, listed, rules_text, state_text
 from jugplan.formats.results import FORMAT
 from jugplan.model import Amount, Puzzle
@@ -101,13 +102,8 @@ def _impossible(puzzle: Puzzle, found: Exploration, most: int | None) -> str:
 
 
 def _table(rows: Sequence[_Row], line: Callable[[_Row], str], width: int | None, noun: str) -> Iterator[str]:
-    if width is None or len(rows) <= _MOST_ROWS:
-        yield from map(line, rows)
-        return
-    kept = _MOST_ROWS // 3
-    yield from map(line, rows[:kept])
-    yield f"  ...  {counted(len(rows) - 2 * kept, noun)}; --all shows them"
-    yield from map(line, rows[-kept:])
+    for row in abbreviated(rows, len(rows), None if width is None else _MOST_ROWS, _MOST_ROWS // 3):
+        yield f"  ...  {counted(row.hidden, noun)}; --all shows them" if isinstance(row, Gap) else line(row)
 
 
 def _fitted(lead: str, items: Sequence[_Row], text: Callable[[_Row], str], gap: str, width: int | None) -> str:

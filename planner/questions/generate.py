@@ -6,7 +6,7 @@ Each draw gets a fixed amount of work, so no choice depends on the clock. The ti
 import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -249,10 +249,11 @@ def _checked(identifier: str, answer: _Answer, budget: Budget) -> Generated:
             # Where the bound is not exact it may be slow, and a weaker one is still a check.
             exact = _counting_is_exact(puzzle)
             deadline = (budget if exact else budget.share(seconds=_BOUND_SECONDS)).deadline
-            bound = counting_bound(scaled(task), len(answer.plan), deadline).moves
+            parts = [replace(task, goal=goal) for goal in one_jug_goals(task)] or [task]
+            bounds = [counting_bound(scaled(part), len(answer.plan), deadline).moves for part in parts]
             budget.check()
             confirmed = exact
-            sound = bound == cost if exact else bound is not None and bound <= len(answer.plan)
+            sound = bounds == [cost] if exact else all(low is not None and low <= len(answer.plan) for low in bounds)
         if not sound:
             raise Disagreement(f"the optimum of {cost} for {puzzle} fails its replay or the counting bound")
     checks: tuple[Method, ...] = ("search", "counting") if confirmed and answer.by == "search" else (answer.by,)

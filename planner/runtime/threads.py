@@ -2,8 +2,9 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import TypeVar
 
 from jugplan.runtime.pool import suspend_together
@@ -12,7 +13,19 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _AHEAD = 16
-"""How many items each thread may get ahead of a slow one."""
+"""How many items each thread may get ahead of a slow one. More keeps the cores busier, and holds more answers."""
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[tuple[ThreadPoolExecutor, threading.Event]]:
+    """A pool, and an event that is set on leaving it. Running calls must then return, and waiting ones are dropped."""
+    suspend_together()
+    executor, closed = ThreadPoolExecutor(threads), threading.Event()
+    try:
+        yield executor, closed
+    finally:
+        closed.set()
+        executor.shutdown(cancel_futures=True)
 
 
 def in_order(
@@ -22,15 +35,13 @@ def in_order(
 
     A call is given a function to call now and then, which raises once this generator is closed.
     """
-    closed = threading.Event()
 
     def check(progress: object) -> None:
         if closed.is_set():
             raise CancelledError
 
-    suspend_together()
-    executor, pending = ThreadPoolExecutor(threads), deque[tuple[Item, Future[Value]]]()
-    try:
+    pending = deque[tuple[Item, Future[Value]]]()
+    with thread_pool(threads) as (executor, closed):
         for item in items:
             pending.append((item, executor.submit(call, item, check)))
             while pending and (pending[0][1].done() or len(pending) >= _AHEAD * threads):
@@ -39,6 +50,3 @@ def in_order(
         while pending:
             wait([pending[0][1]])
             yield pending.popleft()
-    finally:
-        closed.set()
-        executor.shutdown(cancel_futures=True)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from jugplan.formats.output import NO_ROOM
-from jugplan.model.errors import Disagreement, Fault, InputError, LimitReached, PluginError, TooLarge
+from jugplan.model.errors import Disagreement, Fault, InputError, LimitReached, PluginError, TooLarge, described
 from jugplan.runtime.workers import GREETING
 
 _Request = tuple[bytes, tuple[Path, ...], float, str | None, dict[str, str]]
@@ -87,10 +87,9 @@ def _portable(error: Exception, plugins: tuple[Path, ...]) -> Exception:
             return error if type(error).__module__.startswith("jugplan.") else kind(str(error))
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return OSError(error.errno, error.strerror, error.filename)
-    frames = traceback.extract_tb(error.__traceback__)
-    in_plugins = [frame for frame in frames if Path(frame.filename) in plugins]
-    place = (in_plugins or frames)[-1]
-    return (PluginError if in_plugins else Fault)(f"{type(error).__name__} at {place.filename}:{place.lineno}: {error}")
+    if any(Path(frame.filename) in plugins for frame in traceback.extract_tb(error.__traceback__)):
+        return PluginError(described(error, plugins))
+    return Fault(described(error, ()))
 
 
 def _send(replies: BinaryIO, kind: str, value: object) -> None:

@@ -9,10 +9,10 @@ from support import optimum, random_puzzles
 
 from jugplan import Goal, Puzzle, solve
 from jugplan.arithmetic.invariants import solvability, violated_invariant
-from jugplan.arithmetic.reservoir import OnlyAReservoir, find_reservoir, rerouted
+from jugplan.arithmetic.reservoir import find_reservoir
 from jugplan.arithmetic.scaling import scaled
-from jugplan.engines.counting.bound import counting_bound
-from jugplan.engines.counting.schedule import plan_of
+from jugplan.engines.counting.bound import OnlyAReservoir, counting_bound
+from jugplan.engines.counting.schedule import plan_of, rerouted
 from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.rules import successors
 

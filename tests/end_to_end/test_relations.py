@@ -8,6 +8,7 @@ from itertools import product
 
 import in_process
 import pytest
+from support import single_amounts
 
 from jugplan import Goal, Options, Puzzle, solve
 from jugplan.arithmetic.invariants import solvability, violated_invariant
@@ -59,7 +60,8 @@ def best(puzzle):
 
 def bound(puzzle, seconds):
     assert violated_invariant(puzzle.task) is None, puzzle
-    return counting_bound(scaled(puzzle.task), 100, time.monotonic() + seconds).moves
+    deadline = time.monotonic() + seconds
+    return max(counting_bound(part, 100, deadline).moves for part in single_amounts(scaled(puzzle.task)))
 
 
 def with_jugs(puzzle, order):

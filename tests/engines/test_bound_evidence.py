@@ -8,7 +8,7 @@ from collections import Counter
 from decimal import Decimal
 
 import pytest
-from support import GOAL_KINDS, random_puzzles
+from support import random_puzzles
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic import evidence
@@ -66,11 +66,6 @@ def test_the_printed_equation_adds_up_and_the_moves_are_the_plans(unit):
             "6 = 2×9 − 3×4 is the cheapest way to combine the capacities, and it takes at least 8 moves",
         ),
         (
-            Puzzle([4, 9], Goal(levels=[4, 6])),
-            "6 = 2×9 − 3×4 is the cheapest way to combine the capacities into that part of the goal, "
-            "and it takes at least 8 moves",
-        ),
-        (
             Puzzle([11, 22, 29], Goal(total=61)),
             "every way to make a total of 61 from parts that fit their jugs takes at least 14 moves",
         ),
@@ -93,7 +88,7 @@ def test_a_search_that_was_cut_short_claims_no_cheapest_combination():
     assert bound.evidence == evidence.NoCheaperCombination(amount=10**10 + 1, moves=bound.moves)
 
 
-@pytest.mark.parametrize("kind", GOAL_KINDS)
+@pytest.mark.parametrize("kind", ["target", "total"])
 def test_evidence_states_the_bound_and_can_be_sent_between_processes(kind):
     for puzzle in random_puzzles(71, 80, kind, rules=True):
         proofs = [violated_invariant(puzzle.task)]

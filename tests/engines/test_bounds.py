@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 import pytest
-from support import GOAL_KINDS, optimum, random_puzzles
+from support import GOAL_KINDS, optimum, random_puzzles, single_amounts
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic.invariants import least_cost_of_water, met_at_start, solvability, violated_invariant
@@ -36,7 +36,7 @@ def test_arguments_and_bounds_are_sound(kind, rules):
         elif best is None:
             assert not solvability(puzzle.task), puzzle
         else:
-            assert bound_of(scaled(puzzle.task)).moves <= best, puzzle
+            assert all(bound_of(part).moves <= best for part in single_amounts(scaled(puzzle.task))), puzzle
 
 
 def test_the_one_jug_bound_is_exact_from_any_start_and_its_schedule_meets_it():

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 
 import pytest
-from support import GOAL_KINDS, optimum, random_puzzles
+from support import optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic.scaling import one_jug_goals
@@ -33,7 +33,7 @@ def assert_sound(task, best, moves, counts):
         assert verified_cost(task, plan_of(task, [schedule_of(task, counts)])) == moves, task
 
 
-@pytest.mark.parametrize("kind", GOAL_KINDS)
+@pytest.mark.parametrize("kind", ["target", "total"])
 def test_a_bound_is_true_and_is_weakened_only_past_enough(kind):
     for task, best in solved(kind):
         whole = counting_bound(task, 1000, math.inf).moves
@@ -41,7 +41,7 @@ def test_a_bound_is_true_and_is_weakened_only_past_enough(kind):
             assert min(whole, enough + 1) <= counting_bound(task, enough, math.inf).moves <= best, (task, enough)
 
 
-@pytest.mark.parametrize("kind", GOAL_KINDS)
+@pytest.mark.parametrize("kind", ["target", "total"])
 def test_the_deadline_may_strike_at_any_look_at_the_clock(kind, monkeypatch):
     for task, best in solved(kind):
         for deadline in (-1, 3, 10):

@@ -9,6 +9,7 @@ import pytest
 from support import optimum
 
 from jugplan import Goal, Puzzle
+from jugplan.arithmetic.basis import Solutions
 from jugplan.arithmetic.scaling import one_jug_goals
 from jugplan.engines.counting.coefficients import CoefficientSpace
 from jugplan.engines.counting.enumeration import Lattice
@@ -31,17 +32,18 @@ def test_the_ball_and_the_ranges_hold_every_short_point(weights, step):
         assert np.abs(box[inside]).max(initial=0) < reach
         found = [point for block in lattice.ball(np.array([origin]), step, radius) for point in block.tolist()]
         assert sorted(found) == sorted(points[inside].tolist())
-        for multiples, span in zip(box[inside].T.tolist(), lattice.multiples(origin, step, radius), strict=True):
-            assert set(multiples) <= set(span)
+        if step == 1 and inside.any():
+            near = lattice.solutions.near(13, [0] * len(weights), 2 * radius, len(weights))
+            assert near.solution == origin.tolist()
+            for multiples, span in zip(box[inside].T.tolist(), near.multiples, strict=True):
+                assert set(multiples) <= set(span)
 
 
-@pytest.mark.parametrize("step", [1, 4])
-def test_a_recentred_point_is_the_nearest_on_its_line(step):
-    lattice, direction = Lattice((3, 5)), np.array([5, -3])
-    for point in map(np.array, product(range(-40, 41, 9), repeat=2)):
-        line = [point + times * step * direction for times in range(-20, 21)]
-        least = min(each @ each for each in line)
-        assert lattice.recentred(point, step).tolist() in [each.tolist() for each in line if each @ each == least]
+def test_with_two_jugs_rounding_finds_the_very_nearest_solution():
+    line = [(2 + 5 * times, -1 - 3 * times) for times in range(-20, 21)]
+    for centre in product(range(-40, 41, 9), repeat=2):
+        distances = {point: math.dist(2 * np.array(point), centre) for point in line}
+        assert distances[tuple(Solutions.of((3, 5)).nearest(1, centre))] == min(distances.values())
 
 
 def test_the_ilp_where_the_best_point_is_far_from_the_centre():
@@ -53,7 +55,12 @@ def test_the_ilp_where_the_best_point_is_far_from_the_centre():
 
 
 def test_the_ilp_improves_on_a_poor_first_guess(monkeypatch):
-    monkeypatch.setattr(Lattice, "recentred", lambda self, point, step: point + 9 * step * self.basis.sum(axis=0))
+    nearest = Solutions.nearest
+
+    def far(self, amount, centre):
+        return (nearest(self, amount, centre) + 9 * np.sum(self.basis, axis=0)).tolist()
+
+    monkeypatch.setattr(Solutions, "nearest", far)
     for capacities in [(3, 6, 11), (7, 10, 19), (5, 8, 13, 17), (19, 20, 21)]:
         puzzle = Puzzle(capacities, Goal(target=9))
         [goal], space = one_jug_goals(puzzle.task), CoefficientSpace(puzzle.task)

@@ -1,4 +1,4 @@
-"""The counting bound of a whole task: the best bound for one of its amounts, or for its total.
+"""The counting bound of a task whose goal is one amount: in one jug, or as the total.
 
 It holds under any rules. Callers learn from `CountingBound.attained` whether it is also the optimum.
 """
@@ -16,13 +16,13 @@ from jugplan.arithmetic.evidence import (
     StartMissesGoal,
 )
 from jugplan.arithmetic.invariants import met_at_start, violated_invariant
-from jugplan.arithmetic.reservoir import OnlyAReservoir, classic_cases, find_reservoir
+from jugplan.arithmetic.reservoir import classic_cases, find_reservoir
 from jugplan.arithmetic.scaling import one_jug_goals
 from jugplan.engines.counting.coefficients import OperatorCounts
 from jugplan.engines.counting.one_jug import one_jug_bound
 from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.engines.counting.totals import fewest_for_total, split_total, worth_splitting
-from jugplan.model import Task, Total
+from jugplan.model import Amount, Task, Total
 from jugplan.model.evidence import Evidence
 
 
@@ -68,29 +68,26 @@ def _with_reservoir(task: Task, reservoir: int, direct: CountingBound, enough: i
 
 
 def _direct_bound(task: Task, enough: int, deadline: float) -> CountingBound:
-    goals, lower = one_jug_goals(task), 1
-    evidence: Evidence = StartMissesGoal()
-    for goal in dict.fromkeys(goals):
-        bound = one_jug_bound(task, goal.amount, goal.jugs, enough, deadline)
-        if bound.moves is None:
-            return CountingBound(None, NoCombination(amount=task.amount(goal.amount)))
-        if bound.counts and len(goals) == 1:
-            return _scheduled(task, bound.counts)
-        if bound.moves > lower:
-            lower = bound.moves
-            cut_short = NoCheaperCombination(amount=task.amount(goal.amount), moves=lower)
-            evidence = _cheapest(bound.counts) if bound.counts else cut_short
-    return _total_bound(task, enough, deadline) if isinstance(task.goal, Total) else CountingBound(lower, evidence)
+    if isinstance(task.goal, Total):
+        return _total_bound(task, task.amount(task.goal.amount), enough, deadline)
+    [goal] = one_jug_goals(task)
+    bound, amount = one_jug_bound(task, goal.amount, goal.jugs, enough, deadline), task.amount(goal.amount)
+    return _scheduled(task, bound.counts) if bound.counts else _unscheduled(amount, bound.moves)
 
 
-def _total_bound(task: Task, enough: int, deadline: float) -> CountingBound:
-    assert isinstance(task.goal, Total)
-    amount = task.amount(task.goal.amount)
-    if (moves := fewest_for_total(task, enough, deadline)) is None:
+def _unscheduled(amount: Amount, moves: int | None) -> CountingBound:
+    if moves is None:
         return CountingBound(None, NoCombination(amount=amount))
-    evidence: Evidence = NoCheaperCombination(amount=amount, moves=moves) if moves > 1 else StartMissesGoal()
-    if moves > enough or not worth_splitting(task, moves):
-        return CountingBound(moves, evidence)
+    if moves <= 1:
+        return CountingBound(1, StartMissesGoal())
+    return CountingBound(moves, NoCheaperCombination(amount=amount, moves=moves))
+
+
+def _total_bound(task: Task, amount: Amount, enough: int, deadline: float) -> CountingBound:
+    bound = _unscheduled(amount, fewest_for_total(task, enough, deadline))
+    moves, evidence = bound.moves, bound.evidence
+    if moves is None or moves > enough or not worth_splitting(task, moves):
+        return bound
     raised, phases = split_total(task, moves, deadline)
     if raised > moves:
         evidence = NoCheaperSplit(moves=raised, premises=(evidence,))
@@ -101,13 +98,32 @@ def _scheduled(task: Task, counts: OperatorCounts) -> CountingBound:
     """The bound of a goal on one jug, from its exact optimum."""
     schedule = schedule_of(task, counts)
     legal = task.allows([*schedule.opening, *schedule.moves])
-    evidence = _cheapest(counts, schedule.breakdown if legal else None)
+    evidence: Evidence = StartMissesGoal()
+    if counts.moves > 1:  # An equation such as 5 = 1×5 would explain nothing.
+        evidence = CheapestCombination(
+            jug=counts.jug,
+            coefficients=counts.coefficients,
+            moves=counts.moves,
+            breakdown=schedule.breakdown if legal else None,
+        )
     return CountingBound(counts.moves, evidence, (schedule,), ScheduleIsLegal(moves=counts.moves) if legal else None)
 
 
-def _cheapest(counts: OperatorCounts, breakdown: tuple[int, int, int] | None = None) -> Evidence:
-    if counts.moves == 1:  # An equation such as 5 = 1×5 would explain nothing.
-        return StartMissesGoal()
-    return CheapestCombination(
-        jug=counts.jug, coefficients=counts.coefficients, moves=counts.moves, breakdown=breakdown
-    )
+@dataclass(frozen=True, kw_only=True)
+class OnlyAReservoir(Evidence):
+    """The jugs are sealed. Each premise gives the bound of one of the `classic_cases`, or says that it has no plan."""
+
+    by: str = "counting"
+    jug: int
+
+    def explain(self, task: Task) -> str:
+        large = f"the jug of {task.written(task.capacities[self.jug])}"
+        clauses = [f"{large} is so large that it only acts as a tap and a drain for the others"]
+        for case, premise in zip(classic_cases(task, self.jug), self.premises, strict=True):
+            if isinstance(case.goal, Total):
+                left = task.written(sum(task.start) - case.goal.amount)
+                lead = f"to leave {left} in {large} they must hold {task.written(case.goal.amount)}, and among them"
+            else:
+                lead = "among them"
+            clauses.append(f"{lead}, {premise.explain(case)}")
+        return "; ".join(clauses)

@@ -8,7 +8,7 @@ import numpy as np
 from flint import fmpq_mat
 from numpy.typing import NDArray
 
-from jugplan.arithmetic.basis import reduced_basis
+from jugplan.arithmetic.basis import Solutions
 
 Vectors = NDArray[np.int64]
 """One integer vector a row."""
@@ -26,18 +26,18 @@ class Lattice:
         """Weights are not negative and not all 0. A coordinate of weight 0 is 0 in every vector."""
         self.size = len(weights)
         self.divisor = math.gcd(*weights)
-        kernel, unit = reduced_basis(weights)
-        self._unit = _exact(unit)
+        self.solutions = Solutions.of(tuple(weights))
+        kernel = self.solutions.basis
         self.basis: Vectors = np.array(kernel, dtype=np.int64).reshape(len(kernel), self.size)
 
         # Gram-Schmidt uses fractions, because in floats a vector of length 10^15 would swamp one of length 1.
-        self._steps: list[tuple[Any, Any, Any]] = []
-        for vector in map(_exact, kernel):
-            axis = vector
-            for _, other, dual in self._steps:
-                axis = axis - other * (vector * dual)[0, 0]
-            self._steps.append((vector, axis, axis.transpose() / (axis * axis.transpose())[0, 0]))
-        axes = [[float(entry) for entry in axis.entries()] for _, axis, _ in self._steps]
+        exact: list[tuple[Any, Any]] = []
+        for vector in kernel:
+            axis: Any = fmpq_mat([vector])
+            for other, dual in exact:
+                axis -= other * (axis * dual)[0, 0]
+            exact.append((axis, axis.transpose() / (axis * axis.transpose())[0, 0]))
+        axes = [[float(entry) for entry in axis.entries()] for axis, _ in exact]
         self._axes = np.array(axes).reshape(self.basis.shape)
         self.lengths = np.linalg.norm(self._axes, axis=1)
         """The length of each basis vector once the earlier ones are projected out."""
@@ -45,30 +45,8 @@ class Lattice:
         self._across = np.array(weights, dtype=float) / float(sum(weight * weight for weight in weights))
 
     def solution(self, amount: int) -> Vectors:
-        """A short x with x · weights = amount, which must be a multiple of `divisor`."""
-        return self._reduced(self._unit * (amount // self.divisor), step=1)
-
-    def recentred(self, point: Vectors, step: int) -> Vectors:
-        """`point`, shifted by multiples of step · basis to lie within half a step of 0 along every axis."""
-        return self._reduced(_exact(point.tolist()), step)
-
-    def _reduced(self, point: Any, step: int) -> Vectors:
-        for vector, _, dual in reversed(self._steps):
-            point = point - vector * (((point * dual)[0, 0] * 2 / step + 1) / 2).floor() * step
-        return np.array([int(entry.p) for entry in point.entries()], dtype=np.int64)
-
-    def multiples(self, origin: Vectors, step: int, radius: int) -> list[range]:
-        """For each basis vector, a range that holds its multiple in every point of the ball."""
-        if not len(self.basis):
-            return []
-        basis = fmpq_mat(self.basis.tolist())
-        duals = (basis * basis.transpose()).solve(basis)
-        centres = (duals * _exact(origin.tolist()).transpose()).entries()
-        reaches = [radius * max(map(abs, dual)) for dual in duals.tolist()]
-        return [
-            range(int(((-centre - reach) / step).ceil()), int(((reach - centre) / step).floor()) + 1)
-            for centre, reach in zip(centres, reaches, strict=True)
-        ]
+        """A short x with x · weights = amount, rounded down to a multiple of `divisor`."""
+        return np.array(self.solutions.nearest(amount - amount % self.divisor, [0] * self.size), dtype=np.int64)
 
     def ball(self, origins: Vectors, step: int, radius: int) -> Iterator[Vectors]:
         """Every point origin + step · (lattice vector) whose L1 norm is at most `radius`, in blocks.
@@ -115,7 +93,3 @@ class Lattice:
             children = points[parent] + np.outer(multiples * step, self.basis[level])
             child_fixed = fixed[parent] + np.outer(children @ direction, direction)
             yield from self._descend(level - 1, children, child_fixed, step, radius, margin)
-
-
-def _exact(entries: list[int]) -> Any:
-    return fmpq_mat([entries])

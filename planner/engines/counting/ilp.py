@@ -27,13 +27,14 @@ def cheapest_by_ilp(
     `lower` is a bound that is already proved. It is the answer if the solver runs out of time or `effort`.
     """
     best: OperatorCounts | None = None
-    for origin in origins:
-        origin = space.lattice.recentred(origin, 4)
-        counts = space.cheapest(np.array([(origin - space.width) // 2]), jugs)
+    for low in (origins - space.width) // 2:
+        # The other boxes have their lowest corners at low + 2x, for each x with x · capacities = 0.
+        corner = low + 2 * np.array(space.lattice.solutions.nearest(0, (-low).tolist()))
+        counts = space.cheapest(np.array([corner]), jugs)
         if counts.moves <= enough:
             best, enough = counts, counts.moves - 1
         try:
-            if enough >= lower and (cheaper := _solve(space, origin, jugs, enough, deadline, effort)):
+            if enough >= lower and (cheaper := _solve(space, corner, jugs, enough, deadline, effort)):
                 best, enough = cheaper, cheaper.moves - 1
         except Undecided:
             return lower, None
@@ -41,23 +42,22 @@ def cheapest_by_ilp(
 
 
 def _solve(
-    space: CoefficientSpace, origin: Vectors, jugs: Sequence[int], most: int, deadline: float, effort: float
+    space: CoefficientSpace, corner: Vectors, jugs: Sequence[int], most: int, deadline: float, effort: float
 ) -> OperatorCounts | None:
-    """The cheapest operator counts of at most `most` moves, in the lattice through `origin`."""
+    """The cheapest operator counts of at most `most` moves, in the lattice through the box at `corner`."""
     from ortools.sat.python import cp_model
 
-    ranges = space.lattice.multiples(origin, 4, radius=2 * (most + 1) + len(origin))
-    if not all(ranges):
+    if not (near := space.lattice.solutions.near(0, (-corner).tolist(), radius=most + 1, wide=len(corner))):
         return None
     model = cp_model.CpModel()
     # A long vector has only one possible multiple. As a constant, it keeps its entries out of the model.
-    multiples = [span[0] if len(span) == 1 else model.new_int_var(span[0], span[-1], "") for span in ranges]
+    multiples = [span[0] if len(span) == 1 else model.new_int_var(span[0], span[-1], "") for span in near.multiples]
     ends_in = {jug: model.new_bool_var("") for jug in jugs}
     model.add_exactly_one(ends_in.values())
     entries, moves = [], []
     for jug, width in enumerate(space.width.tolist()):
         steps = zip(space.lattice.basis[:, jug].tolist(), multiples, strict=True)
-        low = (int(origin[jug]) - width) // 2 + sum(2 * step * times for step, times in steps)
+        low = int(corner[jug]) + 2 * (near.solution[jug] + sum(step * times for step, times in steps))
         entries.append(model.new_int_var(-most, most + 1, ""))
         moves.append(model.new_int_var(0, most, ""))
         model.add_linear_constraint(entries[jug] - low, 0, width)

@@ -1,13 +1,14 @@
 """Turn operator counts into moves: keep pouring the current source into the current sink."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from jugplan.arithmetic.reservoir import rerouted
+from jugplan.arithmetic.pouring import make_move
 from jugplan.engines.counting.coefficients import OperatorCounts, worth
 from jugplan.model import Move, Plan, State, Task
+from jugplan.model.moves import all_moves
 
 
 @dataclass(frozen=True)
@@ -72,32 +73,46 @@ def plan_of(task: Task, phases: Sequence[Schedule]) -> Plan:
 
 
 def _moves_of(task: Task, schedule: Schedule) -> list[Move]:
-    plan = list(schedule.opening)
+    plan, levels, capacities = list(schedule.opening), list(schedule.start), task.capacities
     if len(plan) == schedule.length:
         return plan
-    capacities, left = task.capacities, Counter(schedule.repeats)
-    fills = {jug: Move.fill(jug) for jug in schedule.sources}
-    empties = {jug: Move.empty(jug) for jug in schedule.sinks}
-    sources = ((jug, capacities[jug] if fills[jug] in schedule.opening else schedule.start[jug]) for jug in fills)
-    sinks = (
-        (jug, capacities[jug] - (0 if empties[jug] in schedule.opening else schedule.start[jug])) for jug in empties
-    )
-    (source, water), (sink, room) = next(sources), next(sinks)
+    for move in plan:
+        make_move(move, levels, capacities)
+    # Each jug comes with the fills or empties that it has left.
+    sources = ((jug, [Move.fill(jug)] * schedule.repeats.get(Move.fill(jug), 0)) for jug in schedule.sources)
+    sinks = ((jug, [Move.empty(jug)] * schedule.repeats.get(Move.empty(jug), 0)) for jug in schedule.sinks)
+    (source, fills), (sink, empties) = next(sources), next(sinks)
     pour = Move.pour(source, sink)
     while len(plan) < schedule.length:
+        water, room = levels[source], capacities[sink] - levels[sink]
         if water and room:
-            plan.append(pour)
-            water, room = max(water - room, 0), max(room - water, 0)
-        elif not water and left[fills[source]]:
-            plan.append(fills[source])
-            left[fills[source]] -= 1
-            water = capacities[source]
-        elif not room and left[empties[sink]]:
-            plan.append(empties[sink])
-            left[empties[sink]] -= 1
-            room = capacities[sink]
+            move = pour
+        elif not water and fills:
+            move = fills.pop()
+        elif not room and empties:
+            move = empties.pop()
         else:
-            source, water = (source, water) if water else next(sources)
-            sink, room = (sink, room) if room else next(sinks)
+            source, fills = (source, fills) if water else next(sources)
+            sink, empties = (sink, empties) if room else next(sinks)
             pour = Move.pour(source, sink)
+            continue
+        make_move(move, levels, capacities)
+        plan.append(move)
     return plan
+
+
+def rerouted(task: Task, reservoir: int, plan: Iterable[Move]) -> Iterator[Move]:
+    """A classic plan for the other jugs, with each fill and empty going through the reservoir whenever it can."""
+    capacities, levels = task.capacities, list(task.start)
+    pours = {move: Move(*(reservoir if jug is None else jug for jug in move)) for move in all_moves(len(levels))}
+    if sum(capacities) - capacities[reservoir] <= sum(levels) <= capacities[reservoir]:  # It always can.
+        yield from map(pours.__getitem__, plan)
+        return
+    for move in plan:
+        source, target = pour = pours[move]
+        assert source is not None and target is not None  # noqa: PT018
+        water, room = levels[source], capacities[target] - levels[target]
+        falls_short = (source == reservoir and water < room) or (target == reservoir and room < water)
+        made = move if falls_short else pour
+        make_move(made, levels, capacities)
+        yield made

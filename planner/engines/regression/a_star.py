@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from jugplan.arithmetic.pouring import make_move
 from jugplan.engines.regression.layers import FAR, Pausable
 from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Move, Plan, State, Task
@@ -87,20 +88,7 @@ class StateSearch:
 
 
 def _successors(task: Task, state: State) -> Iterator[tuple[Move, State]]:
-    capacities = task.capacities
     for move in task.moves:
-        source, target = move
-        if (source is not None and not state[source]) or (target is not None and state[target] == capacities[target]):
-            continue
         levels = list(state)
-        if source is None:
-            assert target is not None
-            levels[target] = capacities[target]
-        elif target is None:
-            levels[source] = 0
-        else:
-            together = state[source] + state[target]
-            levels[target] = min(together, capacities[target])
-            levels[source] = together - levels[target]
-        if (after := tuple(levels)) not in task.forbidden:
+        if make_move(move, levels, task.capacities) and (after := tuple(levels)) not in task.forbidden:
             yield move, after

@@ -1,8 +1,7 @@
 """Where the runs happen: on this machine, or on a dask.distributed cluster. Each run is yielded as it ends."""
 
-import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from importlib.util import find_spec
 from typing import Any
 
@@ -10,21 +9,16 @@ from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.trials import Trial, run_trial
 from jugplan.model import Fault, InputError
 from jugplan.model.errors import quoted
+from jugplan.runtime.threads import thread_pool
 
 LAB_EXTRA = 'install the lab extra, as in pip install ".[lab]" in a clone of jugplan'
 _CONNECT_SECONDS = 5
 
 
 def run_here(trials: Sequence[Trial], jobs: int) -> Generator[Run, None, None]:
-    """A thread only watches its run's process, so `jobs` threads keep that many cores busy."""
-    stop = threading.Event()
-    pool = ThreadPoolExecutor(jobs)
-    try:
+    with thread_pool(jobs) as (pool, stop):
         for future in as_completed([pool.submit(run_trial, trial, stop) for trial in trials]):
             yield future.result()
-    finally:
-        stop.set()
-        pool.shutdown(cancel_futures=True)
 
 
 def check_cluster_support() -> None:

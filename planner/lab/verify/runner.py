@@ -10,6 +10,7 @@ from jugplan.lab.verify import cases
 from jugplan.lab.verify.checks import Checker, CheckName, Counterexample
 from jugplan.lab.verify.shrinking import simpler
 from jugplan.model import InputError, Options, Task, TooLarge, Total
+from jugplan.model.errors import described
 from jugplan.plugins import registry
 from jugplan.solving.move_encodings import Direct
 from jugplan.solving.unrolling import Unrolling
@@ -116,7 +117,7 @@ def _run_check(checker: Checker, check: CheckName, task: Task) -> Counterexample
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        return Counterexample(task, registry.described(error, checker.files))
+        return Counterexample(task, described(error, checker.files))
     return failure
 
 
