@@ -101,6 +101,11 @@ class CostEncoding:
             model.add(sum(self._charges) < below).only_enforce_if(assumptions[-1])
         return assumptions
 
+    def total(self) -> Any:
+        """The sum of the charges of all the steps unrolled so far, as an expression."""
+        self._charge_new_steps()
+        return sum(self._charges)
+
     def spent(self) -> int:
         return sum(map(self._builder.solver.value, self._charges))
 
