@@ -14,6 +14,8 @@ from jugplan.backends.sat import SatBuilder
 from jugplan.model import TooLarge
 from jugplan.model.options import AtMostOne, SatSolver
 
+pytestmark = pytest.mark.slow
+
 each_solver = pytest.mark.parametrize("solver", get_args(SatSolver))
 PUZZLE = Puzzle([17, 19], Goal(target=18))
 

@@ -16,6 +16,8 @@ from jugplan.certificates import running, writer
 from jugplan.cli import main
 from jugplan.reference.search import best_plan
 
+pytestmark = pytest.mark.slow
+
 EASY = Puzzle([4, 9], Goal(target=6))
 BEYOND_SEARCH = [314159265, 271828182, 141421356, 173205080, 161803398]
 # No search of this puzzle ends in minutes.

@@ -19,6 +19,8 @@ from jugplan.formats.results import json_line
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_plan
 
+pytestmark = pytest.mark.slow
+
 
 def as_checker_reads(puzzle):
     return checker.Puzzle(checker.parse(json_line(numbered(puzzle))), lambda: None)

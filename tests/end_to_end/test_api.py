@@ -11,6 +11,8 @@ from support import json_lines, run
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
 
+pytestmark = pytest.mark.slow
+
 DATA = {"capacities": [4, 9], "goal": {"target": 6}}
 
 

@@ -8,6 +8,8 @@ import pytest
 
 import jugplan
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_short_campaign_finds_no_disagreement():
     statuses = list(campaign.run_batch(seed=1, size=200).values())

@@ -6,6 +6,8 @@ import sys
 import pytest
 from support import ROOT, json_lines, run
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ROOT / "examples"
 STARTER = EXAMPLES / "my_encoding.py"
 COSTS = {
@@ -16,7 +18,11 @@ COSTS = {
     "priced.toml": [27],
     "batch.jsonl": [8, 5, None],
 }
-OUTPUTS = {"first_plan.py": "optimal: 8 moves, chosen among 6", "beyond_search.py": "optimal: "}
+OUTPUTS = {
+    "from_scratch.py": "optimal: 8 moves, and breadth-first search agrees",
+    "first_plan.py": "optimal: 8 moves, chosen among 6",
+    "beyond_search.py": "optimal: ",
+}
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("puzzles/*")), ids=lambda path: path.name)

@@ -11,6 +11,8 @@ import zipfile
 import pytest
 from support import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="the wheel is built with uv")
 def test_the_wheel(tmp_path):

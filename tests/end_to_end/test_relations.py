@@ -21,6 +21,8 @@ from jugplan.model.events import Unsolvable
 from jugplan.reference.replay import replay
 from jugplan.reference.rules import successors
 
+pytestmark = pytest.mark.slow
+
 TOP = 10**15
 PATTERNS = {
     "random": lambda rng, count: [rng.randint(TOP // 2, TOP) for _ in range(count)],

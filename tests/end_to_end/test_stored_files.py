@@ -14,6 +14,8 @@ from jugplan.formats.results import json_line
 from jugplan.lab.bench.store import Store
 from jugplan.lab.bench.suites import read_suite
 
+pytestmark = pytest.mark.slow
+
 RELEASES = ROOT / "tests" / "stored"
 
 

@@ -8,6 +8,8 @@ import pytest
 import jugplan
 from jugplan import Goal, Options, Progress, Puzzle
 
+pytestmark = pytest.mark.slow
+
 PUZZLE = Puzzle([1.5, 2.5], Goal(target=2), names=["small", "big"])
 QUICK = Options(encoding="sat-binary")
 MAKERS = {

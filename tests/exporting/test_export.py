@@ -25,6 +25,8 @@ from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import after, meets_goal, move_cost
 from jugplan.reference.search import best_plan
 
+pytestmark = pytest.mark.slow
+
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="the standalone cadical is not installed")
 

@@ -16,6 +16,8 @@ import jugplan
 from jugplan import Fault, Goal, InputError, Puzzle
 from jugplan.runtime.workers import GREETING
 
+pytestmark = pytest.mark.slow
+
 PLACES = ["building", "cadical", "cpsat"]
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 

@@ -13,6 +13,8 @@ from support import optimum, random_puzzles
 import jugplan
 from jugplan import Fault, Goal, Puzzle
 
+pytestmark = pytest.mark.slow
+
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 
 

@@ -14,6 +14,8 @@ from support import COMMAND
 from jugplan import InputError
 from jugplan.formats.output import replacing, replacing_own
 
+pytestmark = pytest.mark.slow
+
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 QUICK = [*EASY, "--encoding", "sat-binary"]
 LONG = ["solve", 20003, 20001, "--target", 10001, "--cross-check", "off"]

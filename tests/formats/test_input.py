@@ -24,6 +24,8 @@ from jugplan.formats.files import parse_json, read_entries
 from jugplan.formats.puzzles import puzzle_data, puzzle_from
 from jugplan.formats.results import json_line
 
+pytestmark = pytest.mark.slow
+
 JSON = '{"capacities": [3, 5], "goal": {"target": 4}}'
 TOML = "capacities = [3, 5]\n[goal]\ntarget = 4\n"
 DIE_HARD = Puzzle([3, 5], Goal(target=4))

@@ -20,7 +20,7 @@ import distributed
 import numpy
 import psutil
 import pytest
-from plugins import SAT, before_each_pour, plant
+from planted_encodings import SAT, before_each_pour, plant
 from support import COMMAND, ROOT, json_lines, optimum, run
 
 from jugplan import Goal, InputError, Options, Puzzle, generate
@@ -31,6 +31,8 @@ from jugplan.lab.bench.benchmark import bench
 from jugplan.lab.bench.folder import locked
 from jugplan.lab.bench.suites import read_suite
 from jugplan.solving import Constraint, HorizonStrategy
+
+pytestmark = pytest.mark.slow
 
 DIE_HARD = {"capacities": [3, 5], "goal": {"target": 4}}
 # The best plans of DIE_HARD pour from 5 into 3. Without that pour, the best has 8 moves.

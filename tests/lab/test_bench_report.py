@@ -19,6 +19,8 @@ from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.summary import Standings
 from jugplan.model import Attempt
 
+pytestmark = pytest.mark.slow
+
 
 def made_up(label="mine", puzzle="p", seconds=1.0, capacity=9, limit=10, **changes):
     call = {"outcome": "refuted", "guided": False, "build_seconds": 0, "solve_seconds": seconds / 2, "conflicts": 7}

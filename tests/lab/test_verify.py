@@ -3,7 +3,7 @@
 import shlex
 
 import pytest
-from plugins import CPSAT, POUR, SAT, before_each_pour, plant
+from planted_encodings import CPSAT, POUR, SAT, before_each_pour, plant
 from support import ROOT, json_lines, run
 
 from jugplan import Goal, InputError, Options, Puzzle
@@ -11,6 +11,8 @@ from jugplan.cli import main
 from jugplan.lab.verify import cases
 from jugplan.lab.verify.verification import CHECKS, verify
 from jugplan.reference.search import best_plan
+
+pytestmark = pytest.mark.slow
 
 PATIENT = Options(time_limit=300)
 BINARY = (ROOT / "encodings" / "sat_binary.py").read_text().replace("class SatBinary", "class Planted")

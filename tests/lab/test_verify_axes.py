@@ -18,6 +18,8 @@ from jugplan.plugins import registry
 from jugplan.solving import Constraint, pruning
 from jugplan.solving.move_encodings import Direct, Log
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = ROOT / "examples" / "plugins"
 SMALL = Puzzle([1, 2], Goal(total=3), start=[0, 1]).task
 

@@ -14,6 +14,8 @@ from jugplan.model.budget import Budget
 from jugplan.model.moves import all_moves
 from jugplan.reference.rules import after, meets_goal, successors
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = 30
 CALLED = {
     "letter": lambda jug, size: "ABC"[jug],

@@ -16,6 +16,8 @@ from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.rules import meets_goal, move_cost, successors
 from jugplan.reference.search import best_plan
 
+pytestmark = pytest.mark.slow
+
 FOUR_NINE = Puzzle([4, 9], Goal(target=6))
 DIE_HARD = Puzzle([3, 5], Goal(target=4), names=["small", "big"])
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

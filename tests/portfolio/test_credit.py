@@ -13,6 +13,8 @@ from jugplan import Disagreement, Goal, Puzzle
 from jugplan.model.events import Stopped
 from jugplan.solving import unrolling
 
+pytestmark = pytest.mark.slow
+
 SHARE = sealed([399, 198, 184, 125], Goal(levels=[133, 133, 133, 0]))
 NO_SHARE = sealed([75456, 42894, 42575, 41446], Goal(levels=[25152, 25152, 25152, 0]))
 BEYOND_SEARCH = sealed([58459, 10471, 12146, 17441, 22133], Goal(target=20790))

@@ -32,12 +32,14 @@ def test_the_first_examples(puzzle, cost, bounds):
     assert bounds or [horizon for horizon, _ in calls] == list(range(cost + 1))
 
 
+@pytest.mark.slow
 def test_published_puzzles():
     for case in published():
         result = jugplan.solve(case["puzzle"])
         assert (result.cost if result.status == "optimal" else result.status) == case["optimum"], case["id"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", GOAL_KINDS)
 @pytest.mark.parametrize("bounds", [True, False])
 def test_random_puzzles_agree_with_the_reference(kind, bounds):
@@ -49,6 +51,7 @@ def test_random_puzzles_agree_with_the_reference(kind, bounds):
             assert (result.status, result.cost, result.found_by) == ("optimal", best, "cpsat"), puzzle
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("jugs", "largest"), [(4, 10**7), (8, 10**9), (14, 10**12), (30, 10**6)])
 def test_puzzles_far_beyond_search(jugs, largest):
     rng = random.Random(jugs)
@@ -57,11 +60,13 @@ def test_puzzles_far_beyond_search(jugs, largest):
     assert (result.status, result.found_by, result.cross_check) == ("optimal", "cpsat", "off")
 
 
+@pytest.mark.slow
 def test_decimals_come_back_in_the_users_unit():
     result = jugplan.solve({"capacities": [0.3, 0.5], "goal": {"target": 0.4}, "minimize": "drawn"})
     assert (result.status, result.cost) == ("optimal", Decimal("0.9"))
 
 
+@pytest.mark.slow
 def test_a_long_plan_comes_from_counting_unless_an_encoding_is_named():
     puzzle = Puzzle([1301, 1302], Goal(target=651))
     counted, solved = jugplan.solve(puzzle, cross_check="off"), jugplan.solve(puzzle, encoding="cpsat")
@@ -69,6 +74,7 @@ def test_a_long_plan_comes_from_counting_unless_an_encoding_is_named():
     assert counted.cost == solved.cost == optimum(puzzle)
 
 
+@pytest.mark.slow
 def test_levels_past_64_bits_fall_to_counting_or_are_refused():
     puzzle = Puzzle([10**15 - step for step in range(6)], Goal(target=2000))
     assert (jugplan.solve(puzzle).status, jugplan.solve(puzzle).found_by) == ("optimal", "counting")
@@ -76,11 +82,13 @@ def test_levels_past_64_bits_fall_to_counting_or_are_refused():
         jugplan.solve(puzzle, encoding="cpsat")
 
 
+@pytest.mark.slow
 def test_the_search_answers_when_the_solver_is_slow():
     result = jugplan.solve(SHARE, bounds=False)
     assert (result.status, result.cost, result.found_by, result.cross_check) == ("optimal", 81, "bfs", "unfinished")
 
 
+@pytest.mark.slow
 def test_a_timeout_is_unknown_with_a_proved_bound():
     result = jugplan.solve(SHARE, encoding="cpsat", bounds=False, time_limit=3)
     assert (result.status, result.plan, result.found_by) == ("unknown", None, None)
@@ -88,12 +96,14 @@ def test_a_timeout_is_unknown_with_a_proved_bound():
     assert 0 < result.lower_bound < 81
 
 
+@pytest.mark.slow
 def test_the_time_limit_covers_model_building():
     result = jugplan.solve(Puzzle([55624, 63555], Goal(target=32754)), encoding="cpsat", time_limit=5)
     assert (result.status, result.lower_bound) == ("unknown", 80466)
     assert all(attempt.counts_only for attempt in result.attempts)
 
 
+@pytest.mark.slow
 def test_exhaustion_by_the_search_or_by_the_solver_alone():
     puzzle = Puzzle([3, 5], Goal(target=4), drain=False)
     searched, alone = (jugplan.solve(puzzle, bounds=False, cross_check=mode) for mode in ("auto", "off"))
@@ -102,6 +112,7 @@ def test_exhaustion_by_the_search_or_by_the_solver_alone():
     assert (alone.status, alone.found_by) == ("unsolvable", "cpsat")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bounds", [True, False])
 def test_too_long(bounds):
     assert jugplan.solve(Puzzle([4, 9], Goal(target=6)), max_moves=8, bounds=bounds).status == "optimal"
@@ -109,22 +120,26 @@ def test_too_long(bounds):
     assert (result.status, result.plan, result.lower_bound) == ("too_long", None, 8)
 
 
+@pytest.mark.slow
 def test_too_long_by_far():
     result = jugplan.solve(Puzzle([1, 10**15], Goal(target=10**14)))
     assert (result.status, result.lower_bound) == ("too_long", 2 * 10**14)
 
 
+@pytest.mark.slow
 def test_too_long_is_not_said_of_a_puzzle_that_may_have_no_plan():
     result = jugplan.solve(Puzzle([3, 5], Goal(target=4), drain=False), max_moves=3, cross_check="off", bounds=False)
     assert (result.status, result.reason) == ("unknown", "there is no plan within the limit of 3 moves")
     assert jugplan.solve(SHARE, max_moves=3, cross_check="off").status == "unknown"
 
 
+@pytest.mark.slow
 def test_full_waits_for_the_search():
     puzzle = Puzzle([105, 190, 201, 269], Goal(target=242))
     assert jugplan.solve(puzzle, cross_check="full").cross_check == "agreed"
 
 
+@pytest.mark.slow
 def test_progress_reports_the_horizon():
     seen = []
     jugplan.solve(Puzzle([4, 9], Goal(target=6)), bounds=False, on_progress=seen.append)
@@ -146,6 +161,7 @@ report()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["unguarded.py"], ["-i"]], ids=["script", "repl"])
 def test_from_an_unguarded_script_a_repl_and_a_thread(tmp_path, arguments):
     (tmp_path / "unguarded.py").write_text(SCRIPT)
@@ -153,6 +169,7 @@ def test_from_an_unguarded_script_a_repl_and_a_thread(tmp_path, arguments):
     assert done.stdout.split() == ["8", "8", "8"], done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("small", [(4, 3, 5, 1), (5, 1, 4, 3), (5, 4, 6, 1), (6, 1, 5, 4)])
 def test_costs_that_floats_cannot_tell_apart(small):
     # 10^15 is handed down a chain of twelve jugs. Then two branches make 1, at costs that differ by a few units.
@@ -164,6 +181,7 @@ def test_costs_that_floats_cannot_tell_apart(small):
     assert (result.status, result.cost) == ("optimal", optimum(puzzle))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("engine", "by"), [("solver", "cpsat"), ("counting", "counting"), ("regression", "regression")]
 )

@@ -13,6 +13,8 @@ from jugplan.questions.nearness import candidates
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import move_cost, successors
 
+pytestmark = pytest.mark.slow
+
 
 def makeable(task, within=None):
     """Each amount's best (cost, moves), by relaxing every move once for each move allowed."""

@@ -15,6 +15,8 @@ from jugplan.questions.sampling import Request
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_first, plan_to
 
+pytestmark = pytest.mark.slow
+
 RULES = {
     "classic": {},
     "sealed": {"tap": False, "ban": ["empty 2"]},

@@ -19,6 +19,8 @@ from jugplan.reference.rules import meets_goal, successors
 from jugplan.reference.search import breadth_first
 from jugplan.runtime.pool import dismiss_spares
 
+pytestmark = pytest.mark.slow
+
 FIRST = Puzzle([4, 9], Goal(target=6))
 MANY = Puzzle([3, 5, 8], Goal(target=7))
 WIDE = Puzzle([3955, 6308, 6488, 7081, 8087, 9029], Goal(target=8338))

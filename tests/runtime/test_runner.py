@@ -17,6 +17,8 @@ import jugplan
 from jugplan.model import Budget, LimitReached
 from jugplan.runtime.runner import Job, stream
 
+pytestmark = pytest.mark.slow
+
 SOLVE = "print(jugplan.solve(jugplan.Puzzle([4, 9], jugplan.Goal(target=6)), encoding='sat-binary').cost)"
 
 

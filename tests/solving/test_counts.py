@@ -18,6 +18,8 @@ from jugplan.reference.rules import meets_goal, successors
 from jugplan.solving.colours import Colours
 from jugplan.solving.counts import CountModel
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = [
     Puzzle([0], Goal(target=0)),
     Puzzle([3], Goal(target=0), start=[2]),

@@ -10,6 +10,8 @@ from jugplan import Goal, InputError, Puzzle
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_plan
 
+pytestmark = pytest.mark.slow
+
 OBJECTIVES = ["moves", "poured", "drawn", "moved"]
 TOP_UP = Puzzle([3, 3, 4], Goal(target=2), minimize="drawn")
 

@@ -13,6 +13,8 @@ from jugplan.engines.counting.bound import counting_bound
 from jugplan.engines.counting.schedule import plan_of
 from jugplan.reference.replay import verified_cost
 
+pytestmark = pytest.mark.slow
+
 HUGE = 10**15
 
 

@@ -17,6 +17,8 @@ import jugplan
 from jugplan import Goal, Puzzle
 from jugplan.cli import main
 
+pytestmark = pytest.mark.slow
+
 FOUR_NINE = Puzzle([4, 9], Goal(target=6))
 
 
