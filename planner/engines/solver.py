@@ -18,7 +18,7 @@ def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[E
     task, options = scaled(task) if options.bounds else task, registry.loaded(options)
     encoding = registry.load(options.encoding)
     if not task.objective.counts_moves and not encoding.backend.integers:
-        raise InputError(f"encoding: {encoding.name} can only minimise moves; least water needs cpsat")
+        raise InputError(f"encoding: {encoding.name} can only minimise moves; any other cost needs cpsat")
     yield Working()
     try:
         check_size(encoding, task, 0)

@@ -6,6 +6,7 @@ The solver has the first go. Counting and regression join in if it is slow, and 
 from collections.abc import Collection
 from typing import NamedTuple
 
+from jugplan.engines.regression import gains_without_drain
 from jugplan.portfolio.state import SolveState
 
 HEAD_START = 0.05
@@ -40,7 +41,7 @@ def engines_to_run(state: SolveState, available: Collection[str], running: Colle
     if state.has_answer("arithmetic") and state.options.cross_check != "full":
         return set()
     unanswered = [name for name in available if not state.has_answer(name)]
-    wanted = {"solver"} if "solver" in unanswered and _solver_goes_on(state, waited) else set()
+    wanted = {"solver"} if "solver" in unanswered and _solver_goes_on(state, "search" in unanswered, waited) else set()
     # Counting and regression suit different puzzles, so regression starts only if counting ends with no answer.
     specialist = next((name for name in ("counting", "regression") if name in unanswered), None)
     is_due = specialist in running or not wanted or _solver_is_slow(state, waited)
@@ -51,9 +52,12 @@ def engines_to_run(state: SolveState, available: Collection[str], running: Colle
     return wanted
 
 
-def _solver_goes_on(state: SolveState, waited: Waited) -> bool:
+def _solver_goes_on(state: SolveState, search_goes_on: bool, waited: Waited) -> bool:
     if not state.is_settled:
-        return True
+        # Once the search has passed its bound on a cost, the solver could only prove a plan best by trying every path.
+        is_passed = search_goes_on and bool(state.plans) and state.least_cost("search") > state.least_cost("solver")
+        may_stop = not (state.task.objective.counts_moves or state.options.encoding) and waited.solver_work >= FIRST_GO
+        return not (is_passed and may_stop)
     best, is_proved = state.best_plan(), state.proves_answer("solver")
     if state.options.cross_check == "full" and not is_proved:
         return True
@@ -79,8 +83,10 @@ def _solver_is_slow(state: SolveState, waited: Waited) -> bool:
 
 def _specialist_is_needed(state: SolveState, name: str, waited: Waited) -> bool:
     has_short_plan = any(len(found.plan) <= state.options.max_moves for found in state.plans)
-    if has_short_plan and (state.options.encoding or not state.task.objective.counts_moves):
-        return False  # A plan of fewest moves is all that they could add, and it would not be given.
+    if has_short_plan and state.options.encoding:
+        return False
+    if has_short_plan and name == "regression" and not state.task.objective.counts_moves:
+        return not state.is_settled and gains_without_drain(state.task)  # It proves nothing about such a cost.
     may_wait = state.options.cross_check == "full" or waited.since_answer < AUTO_SECONDS
     # Of a plan that is too long to give, the solver shows only that it passes the limit. Counting says by how much.
     can_add_length = name == "counting" and state.is_solvable and not has_short_plan

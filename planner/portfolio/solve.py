@@ -70,6 +70,7 @@ class _Team:
         wanted = engines_to_run(state, self._available, self._running, self._waited) | self._unchecked
         for name in self._running - wanted:
             self._runner.stop(name)
+            self._solver_is_working &= name != "solver"
         self._running &= wanted
         for name, run in self._available.items():
             if name in wanted - self._running:

@@ -78,6 +78,10 @@ class SolveState:
         """The engine's own lower bound on the moves."""
         return self._move_bounds[engine].moves if engine in self._move_bounds else 0
 
+    def least_cost(self, engine: str) -> int:
+        """The engine's own lower bound on the cost."""
+        return self._cost_bounds[engine].value[0] if engine in self._cost_bounds else 0
+
     def has_answer(self, engine: str) -> bool:
         """Whether the engine has answered by itself, with a plan of its own if the answer needs one."""
         own_plan = any(self._proves_best(engine, plan) for plan in self.plans if plan.engine == engine)

@@ -1,15 +1,15 @@
 """Find the cheapest operator counts, and then a plan that has just those counts. Most puzzles need no more."""
 
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import replace
 from typing import NamedTuple
 
 from jugplan.arithmetic.evidence import NeverNegative
 from jugplan.backends import CPSAT
-from jugplan.model import Options, Plan, Task
+from jugplan.model import Move, Options, Plan, Task
 from jugplan.model.events import Event, LowerBound, Working
 from jugplan.solving.colours import Colours
-from jugplan.solving.counts import CountModel, Counts, coloured_amounts
+from jugplan.solving.counts import CountModel, Counts, growth
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import refuted_by_counts
 from jugplan.solving.horizons import attempt, load_backend, measured
@@ -20,8 +20,6 @@ _FIRST_HORIZON = 4
 """Most puzzles need more moves than this, so smaller horizons get no call of their own."""
 _FEW_JUGS, _SHORT_PLAN = 4, 100
 """Past either, the linear relaxation saves most of the conflicts. Below both, it takes longer than the search."""
-_GROWTH_OF_WORK = 16
-"""Each horizon allows about this many times as many counts as the last. Fewer calls overshoot the optimum by more."""
 _ORDERING_CONFLICTS = 3000
 """Fixed counts that have a plan need about five conflicts a move. They get twice that, and this many more."""
 
@@ -40,7 +38,6 @@ def cheapest_counts(task: Task, encoding: type[AnyEncoding], options: Options) -
         return counted
     yield from load_backend(CPSAT)
     options = options if encoding.backend is CPSAT else replace(options, params=())
-    dimensions = max((len(task.jugs) - 1) * len(coloured_amounts(task)), 2)
     while not counted.counts and counted.bound.moves <= options.max_moves:
         horizon = min(horizon, options.max_moves)
         yield Working(horizon=horizon)
@@ -48,7 +45,7 @@ def cheapest_counts(task: Task, encoding: type[AnyEncoding], options: Options) -
             break
         counted = found
         yield counted.bound
-        horizon = int(horizon * _GROWTH_OF_WORK ** (1 / dimensions)) + 1
+        horizon = int(horizon * growth(task)) + 1
     return counted
 
 
@@ -77,17 +74,18 @@ def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Ev
 
 
 def plan_with_counts(
-    task: Task, encoding: type[AnyEncoding], options: Options, counts: Counts
+    task: Task, encoding: type[AnyEncoding], options: Options, counts: Counts, without: Collection[Move] = ()
 ) -> Generator[Event, None, Plan | None]:
-    """Ask the step model to order the moves of these counts. Failing to do so proves nothing."""
+    """Ask the step model to order the moves of these counts, `without` some moves. Failing to do so proves nothing."""
     # The counts may use the one of two equal jugs that `symmetry` would not, and `order` saves less than it costs.
     unrolling = Unrolling(task, encoding, replace(options, prune=set(options.prune) - {"symmetry", "order"}))
 
     def build(horizon: int) -> list[Lit]:
         assumptions = unrolling.exactly(horizon)
         Colours.fix_counts(unrolling, counts)
-        unrolling.builder.prefer([chosen for step in unrolling.steps for chosen in step.moves.values()])
-        return assumptions
+        choices = [(move, chosen) for step in unrolling.steps for move, chosen in step.moves.items()]
+        unrolling.builder.prefer([chosen for _, chosen in choices])
+        return [*assumptions, *(unrolling.builder.negated(chosen) for move, chosen in choices if move in without)]
 
     conflicts = _ORDERING_CONFLICTS + 10 * counts.moves
     found = yield from attempt(unrolling.builder, counts.moves, build, conflicts, guided=True)

@@ -1,4 +1,4 @@
-"""Look for the plan that pours, draws or moves the least water. This needs a back end with integers.
+"""Look for the plan of least cost, where that is not the number of moves.
 
 The cheapest plan of the first possible length need not be the cheapest of all, so deepening goes on until no longer
 plan can be cheaper. A best plan repeats no state, and no move has a negative cost. So once every path of K moves that
@@ -6,17 +6,20 @@ repeats no state costs at least as much as the plan in hand, that plan is best.
 """
 
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from jugplan.arithmetic.evidence import WaterNeeded
 from jugplan.arithmetic.invariants import least_cost_of_water
-from jugplan.model import Options, Task
+from jugplan.model import Move, Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
+from jugplan.model.objective import FEWEST_MOVES
 from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
-from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastWater, refuted_up_to
+from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastCost, refuted_up_to
 from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
+from jugplan.solving.pruning import RULES, active_rules
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
 from jugplan.solving.size import check_size
 from jugplan.solving.strategies import Window
@@ -24,25 +27,42 @@ from jugplan.solving.unrolling import Lit, Unrolling
 
 
 def cheapest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
-    """A plan with the cheapest counts comes first, so that there is one to show if a limit is reached."""
+    """A plan with the cheapest counts comes first. It is a good plan to show at a limit, and may attain their bound."""
+    constraints = [rule for rule in active_rules(task, encoding, options) if rule not in RULES.values()]
     least = least_cost_of_water(task) if options.bounds else 0
-    yield (water := LowerBound(0, WaterNeeded(cost=least), least))
-    bound, counts = yield from cheapest_counts(task, encoding, options)
-    if bound.moves > options.max_moves:
+    yield (cost_bound := LowerBound(0, WaterNeeded(cost=least), least))
+    move_bound, counts = yield from cheapest_counts(task, encoding, options)
+    if move_bound.moves > options.max_moves:
         return
-    check_size(encoding, task, bound.moves)
     yield from load_backend(encoding.backend)
-    if counts and counts.moves and (plan := (yield from plan_with_counts(task, encoding, options, counts))):
-        yield PlanFound(plan, encoding.name)
-    cheapest = CheapestPlan(CostEncoding(task, encoding, options), bound, water)
-    yield from deepen(cheapest, Window(bound.moves, options.max_moves + 1))
+    if counts and counts.moves:
+        from jugplan.solving.count_costs import CheapestCounts, least_cost_counts
+
+        needless_pours: frozenset[Move] = frozenset()
+        for found in least_cost_counts(task, options, counts.moves, "cpsat"):
+            if isinstance(found, CheapestCounts):
+                yield (cost_bound := found.bound)
+                if found.counts and found.counts.moves <= options.max_moves:
+                    counts, needless_pours = found.counts, found.needless_pours
+            else:
+                yield found
+        check_size(encoding, task, counts.moves)
+        # These plans have no spare move, so the pruning for fewest moves suits them.
+        ordering = replace(task, objective=FEWEST_MOVES), encoding, replace(options, constraints=constraints), counts
+        for without in dict.fromkeys([needless_pours, frozenset()]):
+            if plan := (yield from plan_with_counts(*ordering, without)):
+                yield PlanFound(plan, encoding.name)
+                break
+    check_size(encoding, task, move_bound.moves)
+    cheapest = CheapestPlan(CostEncoding(task, encoding, options), move_bound, cost_bound)
+    yield from deepen(cheapest, Window(move_bound.moves, options.max_moves + 1))
 
 
 class CheapestPlan:
     """Takes the horizons in turn, and at each asks for a plan that is cheaper than all the shorter ones."""
 
-    def __init__(self, costs: "CostEncoding", moves: LowerBound, water: LowerBound) -> None:
-        self._costs, self._moves, self._water = costs, moves, water
+    def __init__(self, costs: "CostEncoding", moves: LowerBound, least: LowerBound) -> None:
+        self._costs, self._moves, self._least = costs, moves, least
         self._name = costs.unrolling.encoding.name
         self._best: int | None = None
         self._best_length = 0
@@ -56,14 +76,13 @@ class CheapestPlan:
         return None if found is None else False
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
-        best, name, premises = self._best, self._name, (self._water.evidence, self._moves.evidence)
-        if best is not None and best == self._water.cost:
-            yield LowerBound(horizon, ShortestAtLeastWater(by=name, premises=premises), self._water.cost)
+        best, name, premises = self._best, self._name, (self._least.evidence, self._moves.evidence)
+        if best is not None and best == self._least.cost:
+            yield LowerBound(horizon, ShortestAtLeastCost(by=name, premises=premises), self._least.cost)
             return True
         longer = partial(self._costs.any_path, below=best)
-        if (
-            yield from attempt(self._costs.unrolling.builder, horizon + 1, longer, PROOF_CONFLICTS, probe=True)
-        ) is not False:
+        builder = self._costs.unrolling.builder
+        if (yield from attempt(builder, horizon + 1, longer, PROOF_CONFLICTS, probe=True)) is not False:
             return False
         if best is None:
             refuted = refuted_up_to(horizon, self._costs.unrolling, self._moves.moves, self._moves.evidence)
@@ -78,7 +97,7 @@ class CheapestPlan:
 
 
 class CostEncoding:
-    """The step model, with an integer for the water that each step is charged."""
+    """The step model, with an integer for what each step costs."""
 
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options) -> None:
         self.unrolling = Unrolling(task, encoding, options)

@@ -21,6 +21,9 @@ from jugplan.solving.steps import Lit
 if TYPE_CHECKING:
     from jugplan.backends.cpsat import CpSatBuilder
 
+_GROWTH_OF_WORK = 16
+"""Each limit allows about this many times as many counts as the last. Fewer calls overshoot the optimum by more."""
+
 Cell = tuple[int, int]
 """A jug and a colour."""
 
@@ -62,7 +65,7 @@ class CountModel:
             self._place(colour, wanted)
             self._count_loads(colour, wanted)
         for jug in task.jugs:
-            self._model.add(sum(self._net(jug, colour) for colour in self.colours) == 0)
+            self._model.add(sum(self.net(jug, colour) for colour in self.colours) == 0)
         self._model.add(self.moves == sum(self.pluses.values()))
         self._model.add(self.moves == sum(self.minuses.values()))
         for colour in self.colours:
@@ -78,9 +81,9 @@ class CountModel:
         def colours(jugs: Sequence[Sequence[Lit]]) -> tuple[int, ...]:
             return tuple(list(map(self._builder.holds, literals)).index(True) for literals in jugs)
 
-        return Counts(colours(self.first), colours(self.last), {cell: value(self._net(*cell)) for cell in self.pluses})
+        return Counts(colours(self.first), colours(self.last), {cell: value(self.net(*cell)) for cell in self.pluses})
 
-    def _net(self, jug: int, colour: int) -> Any:
+    def net(self, jug: int, colour: int) -> Any:
         return self.pluses[jug, colour] - self.minuses[jug, colour]
 
     def _size(self, colour: int) -> Any:
@@ -115,7 +118,7 @@ class CountModel:
         for jug, loads in enumerate(self._loads(colour, wanted.amount)):
             first = self.first[jug][colour]
             coefficient = 2 * loads + (-first if _starts_full(task, jug) else first)
-            model.add(self._net(jug, colour) == coefficient - self.last[jug][colour])
+            model.add(self.net(jug, colour) == coefficient - self.last[jug][colour])
             sizes.append(model.new_int_var(0, self._horizon + len(task.jugs), f"size of jug {jug}, colour {colour}"))
             model.add(sizes[-1] >= coefficient)
             model.add(sizes[-1] >= -coefficient)
@@ -170,6 +173,11 @@ def coloured_amounts(task: Task) -> list[Target]:
     if len(wanted) == len(task.jugs) > 1 and not task.can_fill and not task.can_empty:
         wanted.pop()  # Sealed jugs have no other use for the last colour, so this amount takes it.
     return wanted
+
+
+def growth(task: Task) -> float:
+    """By how much to raise a limit under which there are no counts. With more unknowns, it must rise more slowly."""
+    return float(_GROWTH_OF_WORK ** (1 / max((len(task.jugs) - 1) * len(coloured_amounts(task)), 2)))
 
 
 def one_colour(builder: Builder[Any], colours: range, label: str) -> list[Lit]:

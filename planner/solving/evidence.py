@@ -57,6 +57,22 @@ class RefutedByCounts(Evidence):
 
 
 @dataclass(frozen=True, kw_only=True)
+class NoCheaperCounts(Evidence):
+    """No solution of the count model costs less than `cost`."""
+
+    cost: int
+    cheapest: CheapestCombination | None = None
+
+    def explain(self, task: Task) -> str:
+        if not self.cost:
+            return "a cost cannot be less than 0"
+        objective = task.objective
+        least = f"{objective.verb} at least {objective.text(objective.amount(self.cost))}"
+        cheapest = f", and the cheapest is {self.cheapest.equation(task)}" if self.cheapest else ""
+        return f"{self.by} showed that every way to combine the capacities into the goal {least}{cheapest}"
+
+
+@dataclass(frozen=True, kw_only=True)
 class NoLongerPath(Evidence):
     """No sequence of more than `horizon` moves avoids repeating a state, and the premise rules out the others."""
 
@@ -80,13 +96,13 @@ class NoCheaperPath(_FromStepModel):
         shorter = f"; {self.premises[0].by} rules out plans of fewer than {fewer}" if self.first else ""
         return (
             f"{self.prover} showed that no plan of {lengths} is cheaper, and that any"
-            f" {self.horizon + 1:,} moves which repeat no state already use as much water{shorter}"
+            f" {self.horizon + 1:,} moves which repeat no state already cost as much{shorter}"
         )
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShortestAtLeastWater(Evidence):
-    """The premise bounds the water, and no shorter plan meets that bound."""
+class ShortestAtLeastCost(Evidence):
+    """The premise bounds the cost, and no shorter plan meets that bound."""
 
     def explain(self, task: Task) -> str:
         return self.premises[0].explain(task)
@@ -98,12 +114,16 @@ def refuted_up_to(horizon: int, model: "Unrolling", first: int, premise: Evidenc
 
 
 def refuted_by_counts(task: Task, horizon: int, counts: "Counts | None") -> Evidence:
-    if not counts or counts.moves == 1 or len(one_jug_goals(task)) != 1:
-        return RefutedByCounts(horizon=horizon)
+    return RefutedByCounts(horizon=horizon, cheapest=combination_of(task, counts) if counts else None)
+
+
+def combination_of(task: Task, counts: "Counts") -> CheapestCombination | None:
+    """The counts as an equation, if the goal is on one jug. An equation such as 5 = 1×5 would explain nothing."""
+    if counts.moves <= 1 or len(one_jug_goals(task)) != 1:
+        return None
     jug = counts.last.index(0)
     coefficients = tuple(counts.net[other, 0] + (other == jug) for other in task.jugs)
-    cheapest = CheapestCombination(by="cpsat", jug=jug, coefficients=coefficients, moves=counts.moves)
-    return RefutedByCounts(horizon=horizon, cheapest=cheapest)
+    return CheapestCombination(by="cpsat", jug=jug, coefficients=coefficients, moves=counts.moves)
 
 
 def with_breakdown(bound: LowerBound, plan: Plan) -> LowerBound:

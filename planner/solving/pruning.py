@@ -109,7 +109,7 @@ SAFE_WITH_ANY_RULE: set[Switch] = {"no-ops", "undo"}
 def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
     """The wanted switches and users' constraints that are sound together for this task."""
     wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
-    # "some-best-plan" is a promise about fewest moves. Such a rule may drop every plan of least water.
+    # "some-best-plan" is a promise about fewest moves. Such a rule may drop every plan of least cost.
     own = [rule for rule in wanted if task.objective.counts_moves or rule.keeps != "some-best-plan"]
     own = [rule for rule in own if rule.applies(task)]
     promises = [(encoding.name, encoding.keeps), *((rule.name, rule.keeps) for rule in own)]
@@ -120,7 +120,7 @@ def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> l
             "put them in one class, and verify that"
         )
     if choosy and not task.objective.counts_moves:
-        raise InputError(f"encoding: {encoding.name} keeps only some plan of fewest moves, so it cannot minimise water")
+        raise InputError(f"encoding: {encoding.name} keeps only some shortest plan, so it cannot minimise a cost")
     switches = [switch for switch in options.prune if not choosy or switch in SAFE_WITH_ANY_RULE]
     return [*(RULES[switch] for switch in switches if RULES[switch].applies(task)), *own]
 

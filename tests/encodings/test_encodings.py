@@ -106,7 +106,7 @@ def test_the_table_encoding_minimises_water():
 
 
 def test_a_sat_encoding_refuses_a_water_objective():
-    with pytest.raises(InputError, match="least water needs cpsat"):
+    with pytest.raises(InputError, match="any other cost needs cpsat"):
         jugplan.solve(Puzzle([4, 9], Goal(target=6), minimize="drawn"), encoding="sat-order")
 
 

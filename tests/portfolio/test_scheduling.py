@@ -3,7 +3,7 @@
 from jugplan import Goal, Options, Puzzle
 from jugplan.arithmetic.evidence import NoExtremeJug
 from jugplan.engines.search import Search, claims
-from jugplan.model.events import LowerBound, Unsolvable, Working
+from jugplan.model.events import LowerBound, PlanFound, Unsolvable, Working
 from jugplan.portfolio.scheduling import AUTO_STATES, FIRST_GO, HEAD_START, Waited, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.search import best_plan
@@ -56,3 +56,13 @@ def test_a_large_search_that_is_behind_regression_stops_until_regression_gives_u
     state.record("regression", LowerBound(5, Search(by="regression")))
     assert engines_to_run(state, running, running, SLOW) == {"solver", "regression"}
     assert engines_to_run(state, {"solver", "search"}, {"solver"}, SLOW) == {"solver", "search"}
+
+
+def test_a_solver_that_the_search_has_passed_on_a_cost_is_stopped_until_the_search_ends():
+    task = Puzzle([3, 5], Goal(target=4), minimize="drawn").task
+    state, late = SolveState(task, Options()), Waited(since_start=2, solver_work=2)
+    state.record("solver", PlanFound(best_plan(Puzzle([3, 5], Goal(target=4)).task), "cpsat"))
+    assert "solver" in engines_to_run(state, ["solver", "search"], ["solver", "search"], late)
+    state.record("search", LowerBound(0, Search(), cost=5))
+    assert engines_to_run(state, ["solver", "search"], ["solver", "search"], late) == {"search"}
+    assert engines_to_run(state, ["solver"], [], late) == {"solver"}

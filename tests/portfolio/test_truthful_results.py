@@ -19,7 +19,7 @@ FOUR_NINE = Puzzle([4, 9], Goal(target=6))
 
 
 def test_a_plan_that_only_dijkstra_proves_cheapest_is_not_agreed():
-    result = jugplan.solve(Puzzle([47, 53], Goal(target=50), minimize="poured"))
+    result = jugplan.solve(Puzzle([47, 53], Goal(target=50), minimize="moved"))
     assert (result.status, result.cross_check, result.proved_by) == ("optimal", "unfinished", ("reference",))
 
 
@@ -29,7 +29,7 @@ def test_a_full_cross_check_waits_for_the_solvers_proof_too():
 
 
 def test_the_side_that_did_not_finish_is_named():
-    puzzle = Puzzle([47, 53], Goal(target=50), minimize="poured")
+    puzzle = Puzzle([47, 53], Goal(target=50), minimize="moved")
     for options, missing in [(Options(encoding="cpsat"), "the solver"), (Options(), "the solver")]:
         assert f"{missing} did not finish" in "\n".join(summary_lines(puzzle, jugplan.solve(puzzle, options)))
     wide = Puzzle([3955, 6308, 6488, 7081, 8087, 9029], Goal(target=8338))
@@ -60,7 +60,7 @@ def test_an_encoding_is_credited_only_with_the_horizons_that_it_refuted():
 
 def test_no_water_poured_is_not_explained_by_the_levels():
     result = jugplan.solve(Puzzle([3, 5], Goal(target=5), minimize="poured"), cross_check="full")
-    assert (result.cost, result.proof) == (0, "the amount of water poured cannot be less than 0")
+    assert (result.cost, result.proof) == (0, "a cost cannot be less than 0")
 
 
 def test_a_solver_that_starts_only_to_load_a_plugin_does_not_call_an_impossible_goal_solvable():

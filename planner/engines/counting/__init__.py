@@ -11,6 +11,8 @@ from jugplan.engines.engine import Engine
 from jugplan.model import Budget, Options, Task, Total
 from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Unsolvable
 
+_LONG_PLAN = 100
+"""For a shorter plan, a cost other than moves is left to the solver, which saves loading CP-SAT twice."""
 _SHARE_OF_TIME = 0.6
 """Regression starts when counting ends, and gets the rest."""
 
@@ -27,8 +29,14 @@ def count(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
     yield LowerBound(bound.moves, bound.evidence)
     if bound.attained:
         yield Solvable(bound.attained)
-        if bound.moves <= options.max_moves:
-            yield PlanFound(plan_of(task, bound.phases), "counting")
+        if bound.moves > options.max_moves:
+            return
+        phases = bound.phases
+        if not task.objective.counts_moves and task.is_classic and bound.moves >= _LONG_PLAN:
+            from jugplan.engines.counting.costs import cheapest_schedule
+
+            phases = (yield from cheapest_schedule(task, bound.moves, options.max_moves)) or phases
+        yield PlanFound(plan_of(task, phases), "counting")
 
 
 def _supports(task: Task, options: Options) -> bool:

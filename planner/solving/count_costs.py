@@ -1,0 +1,140 @@
+"""The least cost that any operator counts can have, which is a lower bound for every plan. docs/bounds.md proves it.
+
+Each count is a move that leaves a jug full or empty, so it costs at least the lowest price of such a move. And what a
+jug gains while it has one of the goal's colours must have been poured into it. For least water poured under classic
+rules, with a goal on one jug, a plan attains the bound.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
+
+from jugplan.arithmetic.invariants import least_cost_of_water
+from jugplan.backends.cpsat import CpSatBuilder
+from jugplan.model import Attempt, Move, Options, Task, Total
+from jugplan.model.events import LowerBound
+from jugplan.solving.counts import Cell, CountModel, Counts, coloured_amounts, growth
+from jugplan.solving.evidence import NoCheaperCounts, combination_of
+from jugplan.solving.horizons import measured
+
+_CONFLICTS = 30_000
+"""For each call. Near-equal capacities can need far more, and then the bound so far must do."""
+_LARGEST_SUM, _LONGEST_HORIZON = 2**60, 10**12
+"""These keep the model within CP-SAT's 64 bits."""
+
+
+class CheapestCounts(NamedTuple):
+    bound: LowerBound
+    counts: Counts | None = None
+    """Counts of just that cost, with the fewest moves among those, if the solver found any."""
+    needless_pours: frozenset[Move] = frozenset()
+    """The pours that would add to the water which those counts must pour."""
+
+
+def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) -> Iterator[Attempt | CheapestCounts]:
+    """Raise a ceiling on the cost until some counts fit under it. Yields each call, and each better bound."""
+    tariff, from_tap = _LowestCharges(task), least_cost_of_water(task)
+    ceiling = max(tariff.of_a_load * fewest_moves // 4, 1)  # Counts of that many moves seldom cost less.
+    while (horizon := tariff.most_moves(ceiling)) is not None:
+        priced = _PricedCounts(task, options, tariff, ceiling, horizon)
+        if (answer := (yield from priced.minimise(priced.cost))) is None:
+            return
+        cost = priced.builder.value(priced.cost) if answer else ceiling + 1
+        evidence = NoCheaperCounts(by=by, cost=cost + from_tap)
+        yield CheapestCounts(LowerBound(0, evidence, evidence.cost))
+        if answer:
+            priced.builder.model.add(priced.cost <= cost)
+            if (yield from priced.minimise(priced.counts.moves)):
+                counts = priced.counts.solution()
+                evidence = replace(evidence, cheapest=combination_of(task, counts))
+                yield CheapestCounts(LowerBound(counts.moves, evidence, evidence.cost), counts, priced.needless_pours())
+            return
+        ceiling = int(ceiling * growth(task)) + 1
+
+
+class _LowestCharges:
+    """The least that a move costs if it leaves a jug full, or leaves it empty; and the lowest rate of any pour."""
+
+    def __init__(self, task: Task) -> None:
+        def lowest_price(side: int, jug: int) -> int:
+            return min((task.objective.price(move) for move in task.moves if move[side] == jug), default=0)
+
+        self.to_empty, self.to_fill = ([lowest_price(side, jug) for jug in task.jugs] for side in (0, 1))
+        self.to_pour = min((task.rate(move) for move in task.moves if move.kind == "pour"), default=0)
+        usable = [jug for jug in task.jugs if task.capacities[jug]]
+        self._price_of_load = min((self.to_fill[jug] + self.to_empty[jug] for jug in usable), default=0)
+        self._pouring_of_load = self.to_pour * min((task.capacities[jug] for jug in usable), default=0)
+        self.of_a_load = self._price_of_load + self._pouring_of_load
+        self._jugs, self._cells = len(task.jugs), len(task.jugs) * len(coloured_amounts(task))
+        self._dearest = max(*self.to_empty, *self.to_fill, self.to_pour * max(task.capacities), *task.capacities)
+
+    def most_moves(self, cost: int) -> int | None:
+        """No counts within this cost need more moves. None if there is no such limit, or it is too large for CP-SAT."""
+        loads = [cost // self._price_of_load] if self._price_of_load else []
+        loads += [2 * cost // self._pouring_of_load + self._cells] if self._pouring_of_load else []
+        if not loads or 8 * (self._cells + self._jugs) * (cost + self._dearest) > _LARGEST_SUM:
+            return None
+        moves = 2 * min(loads) + self._jugs
+        return moves if moves <= _LONGEST_HORIZON else None
+
+
+class _PricedCounts:
+    """The count model, with a variable `cost` of at most `ceiling`. No plan with those counts costs less."""
+
+    def __init__(self, task: Task, options: Options, tariff: _LowestCharges, ceiling: int, horizon: int) -> None:
+        self.builder = CpSatBuilder(options)
+        self.counts = CountModel(task, self.builder, horizon)
+        self._task, self._model, self._horizon = task, self.builder.model, horizon
+        self._gains: dict[Cell, Any] = {}
+        self.cost = self._model.new_int_var(0, ceiling, "cost")
+        poured = self._water_poured(ceiling // tariff.to_pour) if tariff.to_pour else 0
+        self._model.add(self.cost >= self._prices(tariff, ceiling) + tariff.to_pour * poured)
+
+    def minimise(self, objective: Any) -> Generator[Attempt, None, bool | None]:
+        self._model.minimize(objective)
+        answer, call = measured(self.builder, self._horizon, lambda _: [], _CONFLICTS)
+        yield replace(call, counts_only=True, probe=True)
+        return answer
+
+    def needless_pours(self) -> frozenset[Move]:
+        """Those that do not go from a jug that loses water of some colour to one that gains it."""
+        gains = {cell: self.builder.value(gain) for cell, gain in self._gains.items()}
+        needed = {
+            Move(source, target)
+            for (source, colour), target in product(gains, self._task.jugs)
+            if gains[source, colour] < 0 < gains[target, colour]
+        }
+        return frozenset(move for move in self._task.moves if gains and move.kind == "pour" and move not in needed)
+
+    def _prices(self, tariff: _LowestCharges, ceiling: int) -> Any:
+        counts, charges = self.counts, []
+        for jug, colour in counts.pluses:
+            # Half of a net count leaves the jug full and half leaves it empty, apart from its first and last stay.
+            ends = counts.last[jug][colour] - counts.first[jug][colour]
+            for price, twice in ((tariff.to_fill[jug], ends), (tariff.to_empty[jug], -ends)):
+                if price:
+                    times = self._model.new_int_var(0, ceiling // price, "")
+                    self._model.add(2 * times >= counts.net(jug, colour) + twice)
+                    charges.append(price * times)
+        return sum(charges)
+
+    def _water_poured(self, most: int) -> Any:
+        task, model, counts = self._task, self._model, self.counts
+        for colour, wanted in enumerate(coloured_amounts(task)):
+            levels = [wanted.amount * counts.last[jug][colour] for jug in task.jugs]
+            if isinstance(task.goal, Total):
+                levels = [model.new_int_var(0, capacity, "") for capacity in task.capacities]
+                model.add(sum(levels) == wanted.amount)
+            for jug, capacity in enumerate(task.capacities):
+                first, reach = counts.first[jug][colour], most // max(capacity, 1) + 1
+                loads = model.new_int_var(-reach, reach, "")
+                model.add(counts.net(jug, colour) == 2 * loads + first - counts.last[jug][colour])
+                self._gains[jug, colour] = levels[jug] - capacity * loads - task.start[jug] * first
+        poured = model.new_int_var(0, most, "water poured")
+        for sign in (1, -1):  # The gains and the losses add up to the same. Stating both lets the solver cut sooner.
+            parts = [model.new_int_var(0, most, "") for _ in self._gains]
+            for part, gain in zip(parts, self._gains.values(), strict=True):
+                model.add(part >= sign * gain)
+            model.add(sum(parts) <= poured)
+        return poured
