@@ -107,12 +107,12 @@ def check(
 
 
 def explore(
-    puzzle: PuzzleLike, *, max_states: int | None = None, time_limit: float = Options.time_limit
+    puzzle: PuzzleLike, *, max_states: int | None = None, time_limit: float = Options.time_limit, totals: bool = False
 ) -> Exploration:
-    """The reachable states by layer, and the fewest moves for every amount."""
+    """The reachable states by layer, and the fewest moves and least cost of every amount."""
     from jugplan.questions.explore import MAX_STATES, explore_puzzle
 
-    return explore_puzzle(_puzzle(puzzle), MAX_STATES if max_states is None else max_states, time_limit)
+    return explore_puzzle(_puzzle(puzzle), MAX_STATES if max_states is None else max_states, time_limit, totals=totals)
 
 
 def generate(request: Request | None = None, **changes: Any) -> Iterator[Generated]:

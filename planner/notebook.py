@@ -7,13 +7,13 @@ from typing import TypeVar
 from jugplan.display.rows import Gap, abbreviated
 from jugplan.display.tables import Cell, Table, template
 from jugplan.display.terminal import summary_lines, trace_lines
-from jugplan.display.words import counted, goal_text, jug_titles, listed, move_text, rules_text
+from jugplan.display.words import counted, goal_text, jug_titles, listed, move_text, price_lines, rules_text
 from jugplan.marking.check import Check
 from jugplan.marking.report import check_lines
-from jugplan.model import Plan, Puzzle, Result, State
+from jugplan.model import Amount, Plan, Puzzle, Result, State
 from jugplan.model.amounts import written
 from jugplan.questions.explore import Exploration
-from jugplan.questions.explore_report import conclusion_lines, exploration_lines, new_amounts
+from jugplan.questions.explore_report import amount_tables, conclusion_lines, exploration_lines
 from jugplan.reference.replay import replay
 
 _Item = TypeVar("_Item")
@@ -49,6 +49,7 @@ def _parts(value: object) -> Iterator[str | Table]:
             yield rules_text(value)
             if value.goal:
                 yield f"Goal: {goal_text(value)}, with {value.task.objective.aim}."
+            yield from price_lines(value)
         case Result(puzzle=Puzzle() as puzzle, plan=plan):
             if plan is not None:
                 yield _trace(puzzle, plan)
@@ -58,7 +59,9 @@ def _parts(value: object) -> Iterator[str | Table]:
             yield from check_lines(puzzle, value, _MOST_ROWS)
         case Exploration(puzzle=puzzle):
             yield rules_text(puzzle)
-            yield _layers(value)
+            (_, _, new_amounts), *others = amount_tables(value)
+            yield _layers(value, new_amounts)
+            yield from (_amounts(*table) for table in others)
             yield from conclusion_lines(puzzle, value, _MOST_ITEMS)
         case _:
             yield repr(value)
@@ -78,11 +81,16 @@ def _trace(puzzle: Puzzle, plan: Plan) -> Table:
     return Table(["#", "move", *jug_titles(puzzle)], rows)
 
 
-def _layers(found: Exploration) -> Table:
-    by_moves = new_amounts(found)
+def _amounts(key: str, heading: str, rows: dict[Amount, list[Amount]]) -> Table:
+    def row(_: int, value: Amount) -> list[Cell]:
+        return [Cell(written(value)), Cell(listed(map(written, rows[value]), most=_MOST_ITEMS))]
 
+    return Table([key, heading], _rows(rows, len(rows), row, "more row"))
+
+
+def _layers(found: Exploration, new_amounts: dict[Amount, list[Amount]]) -> Table:
     def row(moves: int, states: int) -> list[Cell]:
-        amounts = listed(map(written, by_moves[moves]), most=_MOST_ITEMS)
+        amounts = listed(map(written, new_amounts.get(moves, ())), most=_MOST_ITEMS)
         return [Cell(moves), Cell(f"{states:,}", fill=states / max(found.layers)), Cell(amounts)]
 
     rows = _rows(found.layers, len(found.layers), row, "more row")

@@ -15,7 +15,7 @@ from jugplan.formats.puzzles import puzzle_from
 from jugplan.model import InputError, Puzzle
 from jugplan.model.errors import quoted
 
-_LIST_FLAGS = ("--in", "--levels", "--amounts", "--start", "--names", "--ban", "--forbid")
+_LIST_FLAGS = ("--in", "--levels", "--amounts", "--start", "--names", "--ban", "--forbid", "--price", "--rate")
 
 
 class _Capacities(click.Argument):
@@ -55,7 +55,7 @@ _FLAGS = [
 
 @dataclass(frozen=True)
 class PuzzleSource:
-    """A file, with the flags that replace its keys; or the flags alone."""
+    """A file, with the flags that change it; or the flags alone."""
 
     file: str | None
     fields: dict[str, Any]

@@ -75,8 +75,9 @@ class Stages:
     def _search_line(self, event: Event | None) -> str | None:
         match event:
             case LowerBound():
-                cost = cost_text(self._puzzle, self._puzzle.task.objective.amount(event.value[0]))
-                return f"ruled out every plan that takes less than {cost}"
+                objective = self._puzzle.task.objective
+                cost = objective.text(objective.amount(event.value[0]))
+                return f"ruled out every plan that {objective.verb} less than {cost}"
             case PlanFound(plan):
                 return f"found a best plan of {counted(len(plan), 'move')}"
             case Unsolvable():

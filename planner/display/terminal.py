@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size
 from jugplan.display.words import (
     bound_sentence,
     counted,
+    free_move_lines,
     jug_titles,
     level_width,
     move_text,
@@ -86,6 +87,7 @@ def summary_lines(puzzle: Puzzle, result: Result) -> Iterator[str]:
         yield "Certified: an independent checker confirmed this answer in exact arithmetic."
     elif result.status in ("optimal", "unsolvable") and result.cross_check != "agreed":
         yield "Not certified: this answer rests on one proof."
+    yield from free_move_lines(puzzle)
 
 
 def best_text(result: Result) -> str:

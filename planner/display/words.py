@@ -1,6 +1,7 @@
 """A puzzle's parts in plain words, for every kind of picture."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total
 from jugplan.model.amounts import written
@@ -36,6 +37,35 @@ def plan_cost_text(puzzle: Puzzle, cost: Amount, moves: int) -> str:
 def bound_sentence(puzzle: Puzzle, lower_bound: Amount) -> str:
     objective = puzzle.task.objective
     return f"Any plan {'needs' if objective.counts_moves else objective.verb} at least {objective.text(lower_bound)}."
+
+
+def free_move_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:
+    """A sentence on the moves that the puzzle's prices and rates leave out, if there are any."""
+    objective = puzzle.task.objective
+    free = [move for move in puzzle.moves if move not in objective.prices and move not in objective.rates]
+    if free and (puzzle.prices or puzzle.rates):
+        yield f"Free, because no price or rate matches: {_moves_text(puzzle, free, most)}."
+
+
+def price_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:
+    """What each move costs under the puzzle's prices and rates, such as `Cost of every fill: 4.`"""
+    task, objective = puzzle.task, puzzle.task.objective
+    alike = defaultdict(list)
+    for move in task.moves:
+        if move in objective.prices or move in objective.rates:
+            alike[objective.price(move), objective.rate(move) * 10**task.places].append(move)
+    for (price, rate), moves in alike.items():
+        parts = [written(objective.amount(price))] if price or not rate else []
+        parts += [f"{written(objective.amount(rate))} for each unit of water"] if rate else []
+        yield f"Cost of {_moves_text(puzzle, moves, most)}: {' plus '.join(parts)}."
+    yield from free_move_lines(puzzle, most)
+
+
+def _moves_text(puzzle: Puzzle, moves: list[Move], most: int | None) -> str:
+    """Such as `every fill and pour 0 1`."""
+    partly = {move.kind for move in set(puzzle.moves).difference(moves)}
+    words = (move_text(puzzle, move) if move.kind in partly else f"every {move.kind}" for move in moves)
+    return listed(dict.fromkeys(words), most=most)
 
 
 def search_name(puzzle: Puzzle) -> str:

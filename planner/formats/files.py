@@ -22,6 +22,7 @@ MAX_PUZZLE_BYTES = 2**20
 _JSON_TEXT = re.compile(rb'"(?:[^"\\]|\\.)*+"?')
 # tomllib takes time and memory quadratic in the parts of a dotted key.
 _DEEP_TOML_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}"""
+_BARE_PATTERN = r"(?im)(?:^|[{,])[ \t]*+(?:\*|(?:fill|empty|pour) [\w* ]{1,200}+) *="
 _FORMATS = "jugplan reads JSON (.json), TOML (.toml) and one JSON object a line (.jsonl)"
 _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
@@ -203,9 +204,9 @@ def _parse_toml(text: str) -> Any:
         return tomllib.loads(text, parse_float=Decimal)
     except tomllib.TOMLDecodeError as error:
         cause = str(error)  # It may quote a key of any length, and ends with the place.
-        raise InputError(
-            f"not valid TOML: {cause if len(cause) < 200 else cause[:100] + '...' + cause[-60:]}"
-        ) from None
+        cause = cause if len(cause) < 200 else cause[:100] + "..." + cause[-60:]
+        advice = '; put quotes around a key such as "fill *"' if re.search(_BARE_PATTERN, text) else ""
+        raise InputError(f"not valid TOML: {cause}{advice}") from None
     except (ValueError, InvalidOperation, RecursionError) as error:
         raise _too_much(error) from None
 

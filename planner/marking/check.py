@@ -48,7 +48,7 @@ class Check(Displayable):
     excess_at_most: Amount | None = None
     """What is proved about the cost above the optimum. For `not_yet`, the plan is taken with its best finish."""
     extra_moves: int | None = None
-    """The same comparison in moves, where both plans are known. Under a water objective it breaks ties."""
+    """The same comparison in moves, where both plans are known. Where the cost is not moves, it breaks ties."""
     numbering: Numbering | None = None
     """How bare jug numbers were read; None if there are none."""
     notes: tuple[str, ...] = ()

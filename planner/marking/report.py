@@ -9,6 +9,7 @@ from jugplan.display.words import (
     bound_sentence,
     cost_text,
     counted,
+    free_move_lines,
     goal_text,
     move_text,
     plan_cost_text,
@@ -30,6 +31,7 @@ def check_lines(puzzle: Puzzle, check: Check, most_moves: int | None = None) -> 
     if check.says_unsolvable:
         yield _NO_PLAN[check.correct]
         yield _optimum(puzzle, check)
+        yield from free_move_lines(puzzle)
         return
     yield _verdict(puzzle, check)
     if check.misstated:
@@ -40,6 +42,7 @@ def check_lines(puzzle: Puzzle, check: Check, most_moves: int | None = None) -> 
     if check.finish and check.best.status != "unsolvable":
         yield _finish(puzzle, check.finish, most_moves)
     yield f"{_optimum(puzzle, check)} {_distance(puzzle, check)}".rstrip()
+    yield from free_move_lines(puzzle)
     yield from (f"Note: {note}" for note in check.notes)
 
 
@@ -50,9 +53,9 @@ def _verdict(puzzle: Puzzle, check: Check) -> str:
     if check.verdict == "reached":
         return f"Reached: the plan ends with {goal_text(puzzle)}. It {_takes(puzzle, check.cost, len(check.plan))}."
     moves, levels = counted(len(check.plan), "move"), state_text(check.levels)
-    used = cost_text(puzzle, check.cost)
-    water = "" if puzzle.task.objective.counts_moves else f" The plan has {puzzle.minimize} {used} so far."
-    return f"Not yet: after {moves} the jugs hold {levels}, and the goal is {goal_text(puzzle)}.{water}"
+    objective, used = puzzle.task.objective, cost_text(puzzle, check.cost)
+    so_far = "" if objective.counts_moves else f" The plan has {objective.participle} {used} so far."
+    return f"Not yet: after {moves} the jugs hold {levels}, and the goal is {goal_text(puzzle)}.{so_far}"
 
 
 def _finish(puzzle: Puzzle, finish: Result, most_moves: int | None) -> str:
@@ -86,7 +89,8 @@ def _distance(puzzle: Puzzle, check: Check) -> str:
     if check.excess == 0:
         if check.extra_moves:
             return f"{plan_is} as cheap, but {counted(check.extra_moves, 'move')} longer than it need be."
-        return f"{plan_is} {'optimal' if puzzle.minimize == 'moves' or check.extra_moves == 0 else 'as cheap'}."
+        as_short = puzzle.task.objective.counts_moves or check.extra_moves == 0
+        return f"{plan_is} {'optimal' if as_short else 'as cheap'}."
     if check.excess is not None:
         return f"{plan_is} {cost_text(puzzle, check.excess)} above the optimum."
     bounds = {"least": check.excess_at_least, "most": check.excess_at_most}

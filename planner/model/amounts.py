@@ -33,7 +33,7 @@ def checked_amount(value: object, field: str) -> Amount:
     if number < 0:
         raise InputError(f"{field}: must not be negative")
     if number > _MAX_AMOUNT:
-        raise InputError(f"{field}: too large; the limit for a capacity is 10^15")
+        raise InputError(f"{field}: too large; the limit is 10^18, and for a capacity 10^15")
     if isinstance(number, Decimal):
         if number.quantize(Decimal(f"1e-{MAX_PLACES}"), context=_EXACT) == number:
             return from_units(to_units(number, MAX_PLACES), MAX_PLACES)

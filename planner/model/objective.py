@@ -21,6 +21,8 @@ class Objective:
     name: ObjectiveName
     verb: str
     """As in "the plan draws 9 units of water"."""
+    participle: str
+    """As in "the plan has drawn 9 units of water so far"."""
     aim: str
     """As in "with the least water drawn"."""
     prices: Tariff = field(default_factory=dict, hash=False)
@@ -52,12 +54,12 @@ class Objective:
         return written(amount) + unit
 
 
-FEWEST_MOVES = Objective("moves", "takes", "the fewest moves", prices={"*": 1})
+FEWEST_MOVES = Objective("moves", "takes", "taken", "the fewest moves", prices={"*": 1})
 _LEAST_WATER = (
-    Objective("poured", "pours", "the least water poured", rates={"pour": 1}),
-    Objective("drawn", "draws", "the least water drawn", rates={"fill": 1}),
-    Objective("wasted", "wastes", "the least water wasted", rates={"empty": 1}),
-    Objective("moved", "moves", "the least water moved", rates={"*": 1}),
+    Objective("poured", "pours", "poured", "the least water poured", rates={"pour": 1}),
+    Objective("drawn", "draws", "drawn", "the least water drawn", rates={"fill": 1}),
+    Objective("wasted", "wastes", "wasted", "the least water wasted", rates={"empty": 1}),
+    Objective("moved", "moves", "moved", "the least water moved", rates={"*": 1}),
 )
 
 
@@ -70,6 +72,7 @@ def priced_objective(prices: Mapping[Move, Amount], rates: Mapping[Move, Amount]
     return Objective(
         "price",
         "costs",
+        "spent",
         "the lowest price",
         prices={move: to_units(price, places) for move, price in prices.items()},
         rates={move: to_units(rate, places - water_places) for move, rate in rates.items()},

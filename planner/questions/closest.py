@@ -81,7 +81,7 @@ def closest(
         and (options.encoding or options.cross_check == "off")
     ):
         raise InputError(
-            "within: only the search can find the least water within a limit on moves; "
+            f"within: only the search can find {puzzle.task.objective.aim} within a limit on moves; "
             "leave out encoding and cross_check"
         )
     query = _Query(puzzle, located(options), within, side, on_progress)
@@ -179,11 +179,11 @@ class _Query:
         if nearest is None:
             return self._nothing("search", Search.by)
 
-        # A limit on moves cannot hide a shorter plan, but it can hide one that uses less water.
+        # A limit on moves cannot hide a shorter plan, but it can hide a cheaper one.
         state, within = self._state(nearest.amount), None if self.task.objective.counts_moves else self.within
         for claim in claims(state.task, nearest.cost, nearest.plan, Search(within=within)):
             state.record("search", claim)
-        if within is not None:  # The solver cannot look for the least water within a limit on moves.
+        if within is not None:  # The solver cannot look for the least cost within a limit on moves.
             return self._made(nearest.amount, state.result())
         patience = _SECOND_OPINION_SECONDS if state.is_settled and self.options.cross_check == "auto" else math.inf
         return self._made(nearest.amount, self._solve(state, self.budget.share(seconds=patience)))

@@ -1,10 +1,10 @@
-"""Everything that a puzzle's jugs can do: the reachable states, and the fewest moves for each amount."""
+"""Everything that a puzzle's jugs can do: the reachable states, and the fewest moves and least cost of each amount."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, pairwise
-from typing import NamedTuple
+from itertools import chain, islice, pairwise
+from typing import NamedTuple, TypeVar
 
 from jugplan.arithmetic.scaling import common_divisor
 from jugplan.model import Amount, Options, Puzzle, State, Task
@@ -13,13 +13,15 @@ from jugplan.model.display import Displayable
 from jugplan.model.errors import LimitReached
 from jugplan.model.ranges import check_whole
 from jugplan.reference.rules import meets_goal
-from jugplan.reference.search import Parents, breadth_first
+from jugplan.reference.search import Parents, best_first, breadth_first
 
+_Value = TypeVar("_Value")
 MAX_STATES = 1_000_000
 # Roughly what it takes to sort, summarise and print the answer. The search leaves this much of the time limit.
 _SECONDS_PER_STATE = 15e-6
 _SECONDS_PER_LEVEL = 0.4e-6
 _DECIMALS_ARE_SLOWER = 5
+_OUT_OF_TIME = "no more {} can be found and listed within the time limit of {:g} s"
 
 
 class GoalState(NamedTuple):
@@ -42,6 +44,12 @@ class Exploration(Displayable):
     """The fewest moves after which some jug holds each amount, smallest amount first."""
     hardest: tuple[Amount, ...] | None
     """The amounts that take the most moves."""
+    costs: Mapping[Amount, Amount] = field(hash=False)
+    """The least cost of each amount under the puzzle's objective. After a limit, only those that are proved."""
+    totals: Mapping[Amount, int] | None = field(hash=False)
+    hardest_totals: tuple[Amount, ...] | None
+    total_costs: Mapping[Amount, Amount] | None = field(hash=False)
+    """Like `amounts`, `hardest` and `costs`, for all jugs together. None unless totals were asked for."""
     step: Amount
     """Every level of every reachable state is a multiple of this, even in a partial answer."""
     missing: tuple[tuple[Amount, Amount], ...] | None
@@ -51,17 +59,34 @@ class Exploration(Displayable):
     by_layer: tuple[tuple[tuple[Amount, ...], ...], ...] = field(repr=False)
 
 
-def explore_puzzle(puzzle: Puzzle, max_states: int = MAX_STATES, time_limit: float = Options.time_limit) -> Exploration:
-    """Search breadth-first from the start. Depths count moves, whatever the puzzle minimizes."""
+def explore_puzzle(
+    puzzle: Puzzle, max_states: int = MAX_STATES, time_limit: float = Options.time_limit, *, totals: bool = False
+) -> Exploration:
+    """Search breadth-first from the start, and then by cost if the puzzle minimizes something other than moves."""
     check_whole("max_states", max_states, 1)
-    task = puzzle.task
-    layers, reason = _layers(task, max_states, Options(time_limit=time_limit).time_limit)
-    fewest: dict[int, int] = {}
-    for depth, layer in enumerate(layers):
-        for level in set(chain.from_iterable(layer)):
-            fewest.setdefault(level, depth)
-    held, most, step = sorted(fewest), max(fewest.values()), common_divisor(task)
+    task, time_limit = puzzle.task, Options(time_limit=time_limit).time_limit
+    budget, by_moves = Budget(time_limit, Options.memory_limit), task.objective.counts_moves
+    layers, reason = _layers(task, max_states, budget.share(1 if by_moves else 1 / 2), time_limit)
+    states = sum(map(len, layers))
+    fewest = _first_depths(map(chain.from_iterable, layers))
+    fewest_totals = _first_depths(map(sum, layer) for layer in layers) if totals else {}
+    least, least_totals = fewest, fewest_totals
+    if not by_moves:
+        # Each state that is expanded can add one state for each move, unless all states are known to fit the limit.
+        most_expanded = max(1, max_states // max(1, len(task.moves))) if reason else states
+        left = budget.share(seconds=budget.seconds_left - _printing_seconds(task) * states)
+        least, least_totals = _least_costs(task, set(fewest), set(fewest_totals), most_expanded, left)
+        if not reason and (len(least), len(least_totals)) != (len(fewest), len(fewest_totals)):
+            reason = _OUT_OF_TIME.format("costs", time_limit)
+    held, step = sorted(fewest), common_divisor(task)
     amount = cache(task.amount) if task.places else int
+
+    def table(found: dict[int, int], value: Callable[[int], _Value]) -> dict[Amount, _Value]:
+        return {amount(level): value(found[level]) for level in sorted(found)}
+
+    def hardest(found: dict[int, int]) -> tuple[Amount, ...] | None:
+        most = max(found.values(), default=None)
+        return None if reason or not found else tuple(amount(level) for level in sorted(found) if found[level] == most)
 
     def levels(state: State) -> tuple[Amount, ...]:
         return tuple(map(amount, state)) if task.places else state
@@ -78,10 +103,14 @@ def explore_puzzle(puzzle: Puzzle, max_states: int = MAX_STATES, time_limit: flo
         puzzle=puzzle,
         complete=reason is None,
         reason=reason,
-        states=sum(map(len, layers)),
+        states=states,
         layers=tuple(map(len, layers)),
-        amounts={amount(level): fewest[level] for level in held},
-        hardest=None if reason else tuple(amount(level) for level in held if fewest[level] == most),
+        amounts=table(fewest, int),
+        hardest=hardest(fewest),
+        costs=table(least, task.objective.amount),
+        totals=table(fewest_totals, int) if totals else None,
+        hardest_totals=hardest(fewest_totals),
+        total_costs=table(least_totals, task.objective.amount) if totals else None,
         step=amount(step),
         missing=None if reason else tuple(missing),
         goal_states=tuple(goal_states) if task.goal else None,
@@ -89,10 +118,38 @@ def explore_puzzle(puzzle: Puzzle, max_states: int = MAX_STATES, time_limit: flo
     )
 
 
-def _layers(task: Task, max_states: int, time_limit: float) -> tuple[list[list[State]], str | None]:
+def _first_depths(layers: Iterable[Iterable[int]]) -> dict[int, int]:
+    first: dict[int, int] = {}
+    for depth, amounts in enumerate(layers):
+        for amount in set(amounts):
+            first.setdefault(amount, depth)
+    return first
+
+
+def _least_costs(
+    task: Task, levels: set[int], totals: set[int], most_expanded: int, budget: Budget
+) -> tuple[dict[int, int], dict[int, int]]:
+    """The least costs of these levels and totals. States come cheapest first, so a cost is exact once it is found."""
+    of_levels: dict[int, int] = {}
+    of_totals: dict[int, int] = {}
+    for cost, state in islice(best_first(task, {}), most_expanded):
+        for level in levels.intersection(state):
+            of_levels.setdefault(level, cost)
+        if sum(state) in totals:
+            of_totals.setdefault(sum(state), cost)
+        if budget.expired or (len(of_levels), len(of_totals)) == (len(levels), len(totals)):
+            break
+    return of_levels, of_totals
+
+
+def _printing_seconds(task: Task) -> float:
+    """For each state."""
+    return (_SECONDS_PER_STATE + _SECONDS_PER_LEVEL * len(task.jugs)) * (_DECIMALS_ARE_SLOWER if task.places else 1)
+
+
+def _layers(task: Task, max_states: int, budget: Budget, time_limit: float) -> tuple[list[list[State]], str | None]:
     """The finished layers, each sorted, and the limit that was reached, if any."""
-    budget, parents = Budget(time_limit, Options.memory_limit), Parents()
-    reserve = (_SECONDS_PER_STATE + _SECONDS_PER_LEVEL * len(task.jugs)) * (_DECIMALS_ARE_SLOWER if task.places else 1)
+    parents, reserve = Parents(), _printing_seconds(task)
     layers: list[list[State]] = []
     finished, reason = 1, None
 
@@ -100,7 +157,7 @@ def _layers(task: Task, max_states: int, time_limit: float) -> tuple[list[list[S
         nonlocal finished
         finished = depth + 1
         if budget.seconds_left < reserve * len(parents):
-            raise LimitReached(f"no more states can be found and listed within the time limit of {time_limit:g} s")
+            raise LimitReached(_OUT_OF_TIME.format("states", time_limit))
 
     try:
         for depth, state in breadth_first(task, parents, check_time):

@@ -1,11 +1,11 @@
 """What `explore` found, as text and as data."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from jugplan.display.rows import Gap, abbreviated
-from jugplan.display.words import counted, goal_text, jug_titles, listed, rules_text, state_text
+from jugplan.display.words import counted, free_move_lines, goal_text, jug_titles, listed, rules_text, state_text
 from jugplan.formats.results import FORMAT
 from jugplan.model import Amount, Puzzle
 from jugplan.model.amounts import written
@@ -22,8 +22,9 @@ def exploration_lines(puzzle: Puzzle, found: Exploration, width: int | None = No
     yield ""
     yield from _layer_table(found, width)
     yield ""
-    yield from _amount_table(found, width)
-    yield ""
+    for key, heading, rows in amount_tables(found):
+        yield from _amount_table(key, heading, rows, width)
+        yield ""
     if found.goal_states is not None:
         yield from _goal_lines(puzzle, found, width)
         yield ""
@@ -36,12 +37,20 @@ def conclusion_lines(puzzle: Puzzle, found: Exploration, most: int | None) -> It
     if found.hardest is None:
         yield f"Partial answer: {found.reason}."
         yield f"{counted(found.states, 'state')} can be reached within {counted(depth, 'move')}."
-        yield "The fewest moves above are exact. Other amounts may be possible, so the hardest is not known."
+        yield "The figures above are exact. Other amounts may be possible, so the hardest is not known."
     else:
         yield f"{counted(found.states, 'state')} can be reached, the farthest in {counted(depth, 'move')}."
-        hardest, moves = listed(map(written, found.hardest), most=most), found.amounts[found.hardest[0]]
-        yield f"Hardest {'amounts' if len(found.hardest) > 1 else 'amount'}: {hardest}, in {counted(moves, 'move')}."
+        for noun, hardest, fewest in (
+            ("amount", found.hardest, found.amounts),
+            ("total", found.hardest_totals, found.totals),
+        ):
+            if hardest and fewest:
+                named, moves = listed(map(written, hardest), most=most), counted(fewest[hardest[0]], "move")
+                yield f"Hardest {noun}{'s' if len(hardest) > 1 else ''}: {named}, in {moves}."
     yield _impossible(puzzle, found, most)
+    if not puzzle.task.objective.counts_moves:
+        yield f"Each cost is that of a plan with {puzzle.task.objective.aim}."
+    yield from free_move_lines(puzzle, most)
 
 
 def _layer_table(found: Exploration, width: int | None) -> Iterator[str]:
@@ -55,20 +64,26 @@ def _layer_table(found: Exploration, width: int | None) -> Iterator[str]:
     yield from _table(range(len(found.layers)), row, width, "more layer")
 
 
-def new_amounts(found: Exploration) -> dict[int, list[Amount]]:
-    by_moves: dict[int, list[Amount]] = defaultdict(list)
-    for amount, moves in found.amounts.items():
-        by_moves[moves].append(amount)
-    return by_moves
+def amount_tables(found: Exploration) -> Iterator[tuple[str, str, dict[Amount, list[Amount]]]]:
+    """Each table's two headings, and its amounts grouped by their fewest moves or least cost."""
+    tables: list[tuple[str, str, Mapping[Amount, Amount] | None]]
+    tables = [("moves", "new amounts", found.amounts), ("moves", "new totals", found.totals)]
+    if not found.puzzle.task.objective.counts_moves:
+        tables += [("cost", "amounts", found.costs), ("cost", "totals", found.total_costs)]
+    for key, heading, values in tables:
+        if values:
+            rows = defaultdict(list)
+            for amount, value in values.items():
+                rows[value].append(amount)
+            yield key, heading, dict(sorted(rows.items()))
 
 
-def _amount_table(found: Exploration, width: int | None) -> Iterator[str]:
-    by_moves = new_amounts(found)
-    left = max(5, len(str(max(by_moves))))
-    yield f"{'moves':>{left}}  new amounts"
+def _amount_table(key: str, heading: str, rows: dict[Amount, list[Amount]], width: int | None) -> Iterator[str]:
+    left = max(5, *map(len, map(written, rows)))
+    yield f"{key:>{left}}  {heading}"
     yield from _table(
-        sorted(by_moves),
-        lambda moves: _fitted(f"{moves:>{left}}  ", by_moves[moves], written, ", ", width),
+        list(rows),
+        lambda value: _fitted(f"{written(value):>{left}}  ", rows[value], written, ", ", width),
         width,
         "more row",
     )
@@ -117,6 +132,9 @@ def _fitted(lead: str, items: Sequence[_Row], text: Callable[[_Row], str], gap: 
 
 
 def exploration_data(found: Exploration, identifier: Any = None) -> dict[str, Any]:
+    def keyed(values: Mapping[Amount, Amount] | None) -> dict[str, Amount] | None:
+        return None if values is None else {written(amount): value for amount, value in values.items()}
+
     return {
         "format": FORMAT,
         "id": identifier,
@@ -124,8 +142,12 @@ def exploration_data(found: Exploration, identifier: Any = None) -> dict[str, An
         "reason": found.reason,
         "states": found.states,
         "layers": found.layers,
-        "amounts": {written(amount): moves for amount, moves in found.amounts.items()},
+        "amounts": keyed(found.amounts),
         "hardest": found.hardest,
+        "costs": keyed(found.costs),
+        "totals": keyed(found.totals),
+        "hardest_totals": found.hardest_totals,
+        "total_costs": keyed(found.total_costs),
         "step": found.step,
         "missing": found.missing,
         "goal_states": found.goal_states and [state._asdict() for state in found.goal_states],

@@ -35,7 +35,7 @@ class _ListIsComplete(Exception):
 @dataclass(frozen=True, kw_only=True)
 class ListedPlan:
     cost: Amount
-    """Moves, or water in the puzzle's unit."""
+    """Under the puzzle's objective."""
     plan: Plan
     found_by: str
     levels: tuple[Amount, ...] | None = None
@@ -83,7 +83,7 @@ def _first(count: int | None, task: Task, found: _Stream, per_state: bool) -> Ge
             if per_state:
                 [last] = deque(replay(task, plan), maxlen=1) or [task.start]
                 levels = tuple(map(task.amount, last))
-            cost = len(plan) if task.objective.counts_moves else task.objective.amount(verified_cost(task, plan))
+            cost = task.objective.amount(verified_cost(task, plan))
             yield ListedPlan(cost=cost, plan=plan, found_by=listed.by, levels=levels)
     return None
 

@@ -465,7 +465,7 @@ def test_the_least_water_is_the_optimum_only_in_the_fewest_moves(show):
     puzzle, detour = Puzzle([3, 5], Goal(target=5), minimize="poured"), (Move.fill(0), Move.fill(1))
     turns = [0, "fill", 1, "fill"], ["restart", 1, "fill"]
     advice = [lines[2] for _, lines in tap(show(puzzle, trying=True), *turns)]
-    assert advice == ["Same water, but 1 move would do", "That is the optimum. Well done!"]
+    assert advice == ["Same cost, but 1 move would do", "That is the optimum. Well done!"]
     advice = [lines[2] for _, lines in tap(show(puzzle, detour, trying=True), *turns)]
     assert advice == ["That equals the plan. Well done!", "That is better than the plan!"]
 
@@ -494,11 +494,24 @@ def test_sums_too_large_for_a_float_stay_exact(show):
     assert lines[:2] == [f"{total} in all jugs · {total} drawn in 11 moves · optimum {total}", "Goal reached"]
 
 
-@pytest.mark.parametrize("objective", ["moves", "poured", "drawn", "moved"])
+def test_prices_and_rates_stay_exact(show):
+    puzzle = Puzzle(
+        [0.3, 10**14], Goal(total=0.6), prices={"fill 0": 0.1}, rates={"fill 1": 1000.001, "pour * *": 0.07}
+    )
+    turns = tap(show(puzzle, trying=True), [0, "fill"], [0, 1], [1, "fill"])
+    spent = ["0.1 spent in 1 move", "0.121 spent in 2 moves", "100000099999999700.1207 spent in 3 moves"]
+    assert [lines[0].split(" · ")[1:] for _, lines in turns] == [[each, "optimum 0.221"] for each in spent]
+
+
+@pytest.mark.parametrize("objective", ["moves", "poured", "drawn", "moved", "price"])
 def test_the_pages_rules_and_hints_match_the_reference_on_random_walks(show, objective):
     rng = random.Random(objective)
     for kind in GOAL_KINDS:
-        drawn = random_puzzles(rng.random(), 500, kind, jugs=(2, 3), largest=5, rules=True, minimize=objective)
+        drawn = random_puzzles(rng.random(), 500, kind, jugs=(2, 3), largest=5, rules=True)
+        tariffs = (
+            {"prices": {"*": 1, "fill 0": 7, "pour 1 *": 0}, "rates": {"empty *": 3}} if objective == "price" else {}
+        )
+        drawn = (replace(puzzle, minimize=objective, **tariffs) for puzzle in drawn)
         worth_playing = (puzzle for puzzle in drawn if len(best_plan(puzzle.task) or ()) >= 2)
         puzzle = next(worth_playing)
         check_a_random_walk(show(puzzle, trying=True), puzzle, rng)

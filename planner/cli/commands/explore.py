@@ -27,13 +27,20 @@ from jugplan.questions.explore import MAX_STATES, explore_puzzle
     help="With more states than this, give a partial answer.",
 )
 @solver_flags("time_limit")
+@click.option("--totals", is_flag=True, help="Also list what all jugs together can hold.")
 @click.option("--svg", metavar="FILE", help="Draw the state graph of two jugs, or of three with no tap or drain.")
 @click.option("--all", "everything", is_flag=True, help="Do not abbreviate long tables on a terminal.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each puzzle.")
 def command(
-    source: PuzzleSource, max_states: int, options: Options, svg: str | None, everything: bool, as_json: bool
+    source: PuzzleSource,
+    max_states: int,
+    options: Options,
+    totals: bool,
+    svg: str | None,
+    everything: bool,
+    as_json: bool,
 ) -> int:
-    """List the reachable states, and the fewest moves for every amount.
+    """List the reachable states, and the fewest moves and least cost of every amount.
 
     No goal is needed. If you give one, the reachable states that meet it are listed too.
     """
@@ -43,7 +50,7 @@ def command(
     def explore(entry: Entry, puzzle: Puzzle) -> int:
         if svg is not None:
             check_drawable(puzzle)
-        found = explore_puzzle(puzzle, max_states, options.time_limit)
+        found = explore_puzzle(puzzle, max_states, options.time_limit, totals=totals)
         if svg is not None and found.complete:
             save_picture(svg, state_graph(puzzle))
         elif svg is not None:

@@ -10,7 +10,16 @@ from typing import Any
 
 from jugplan.arithmetic.scaling import common_divisor
 from jugplan.display.terminal import best_text, summary_lines
-from jugplan.display.words import ban_texts, goal_text, jug_titles, listed, plan_cost_text, rules_text, state_text
+from jugplan.display.words import (
+    ban_texts,
+    goal_text,
+    jug_titles,
+    listed,
+    plan_cost_text,
+    price_lines,
+    rules_text,
+    state_text,
+)
 from jugplan.formats.results import json_line
 from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total
 from jugplan.pictures.bidi import names_isolated
@@ -64,12 +73,13 @@ def _small_print(puzzle: Puzzle) -> Iterator[str]:
         yield f"Banned moves: {listed(bans)}."
     if puzzle.forbid:
         yield f"Forbidden levels of {listed(jug_titles(puzzle))}: {listed(map(state_text, puzzle.forbid))}."
+    yield from price_lines(puzzle, most=None)
 
 
 def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
     """What the scripts read. Levels are whole units of at most 10^15, which JavaScript's numbers hold exactly.
 
-    A sum of levels can be larger, so it is sent as text and read as a BigInt.
+    A cost or a sum of levels can be larger, so it is sent as text and read as a BigInt.
     """
     task = puzzle.task
     numbers = {move: number for number, move in enumerate(task.moves)}
@@ -92,8 +102,10 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
         "goal": _goal(task),
         "moves": task.moves,
         "forbidden": sorted(map(_key, task.forbidden)),
-        "objective": task.objective.name,
-        "chargedKinds": sorted({move.kind for move in task.moves if task.rate(move)}),
+        "participle": None if task.objective.counts_moves else task.objective.participle,
+        "costPlaces": task.objective.places,
+        "prices": [str(task.objective.price(move)) for move in task.moves],
+        "rates": [str(task.rate(move)) for move in task.moves],
         "plan": {"moves": [numbers[move] for move in plan], "shifted": shifted},
         "planCost": str(cost),
         "optimal": optimal and not beaten,

@@ -31,7 +31,7 @@ const game = (() => {
     noHints: "There are too many states to list",
     matched: puzzle.optimal ? "That is the optimum. Well done!" : "That equals the plan. Well done!",
     beaten: "That is better than the plan!",
-    longer: `Same water, but ${counted(player.history.length, "move")} would do`,
+    longer: `Same cost, but ${counted(player.history.length, "move")} would do`,
     worse: "It can be done better. Try again?",
   };
   const HEADLINES = {
@@ -63,9 +63,9 @@ const game = (() => {
   }
 
   function countText(moves, cost, total) {
-    const water = puzzle.objective !== "moves";
-    const own = water ? `${written(cost)} ${puzzle.objective} in ${counted(moves, "move")}` : counted(moves, "move");
-    const rival = `${puzzle.optimal ? "optimum" : "best known"} ${water ? written(planCost) : grouped(planCost)}`;
+    const { participle } = puzzle; // Such as "drawn". Null where the cost is the number of moves.
+    const own = (participle ? `${writtenCost(cost)} ${participle} in ` : "") + counted(moves, "move");
+    const rival = `${puzzle.optimal ? "optimum" : "best known"} ${(participle ? writtenCost : grouped)(planCost)}`;
     return [...(puzzle.goal.kind === "total" ? [`${written(total)} in all jugs`] : []), own, rival].join(" · ");
   }
 
@@ -80,10 +80,12 @@ const game = (() => {
     const moves = wordiestMoves();
     const tenfold = (number) => "8".repeat(String(number).length + 1);
     const room = totalOf(puzzle.capacities);
+    const costs = puzzle.prices.map((price, number) => BigInt(price) + BigInt(puzzle.rates[number]) * room);
+    const dearest = costs.reduce((most, cost) => (cost > most ? cost : most), 0n);
     const longest = puzzle.capacities.map((capacity) => "8".repeat(String(capacity).length));
     const forbidden = forbiddenStates.size ? moves.map((move) => forbiddenAdvice(move, longest)) : [];
     return {
-      count: [countText(Number(tenfold(player.history.length)), tenfold(planCost + room), tenfold(room))],
+      count: [countText(Number(tenfold(player.history.length)), tenfold(planCost + dearest), tenfold(room))],
       headline: Object.values(HEADLINES).concat(
         [refusal, hintText, madeText].flatMap((text) => moves.map(text)),
         moves.flatMap(jugsOf).map(holding),

@@ -22,7 +22,7 @@ class Hint(NamedTuple):
 def hints(task: Task) -> dict[State, Hint] | None:
     """A hint for each state that a player can be in and still win from, or None if there are too many states.
 
-    Ties in cost go to the shorter way. Otherwise hints could lead round in a circle, because some moves cost no water.
+    Ties in cost go to the shorter way. Otherwise hints could lead round in a circle, because some moves are free.
     """
     graph, most = StateGraph(task), min(MAX_HINT_STATES, MAX_HINT_TRIALS // max(1, len(task.moves)))
     if any(len(graph.numbers) > most for _ in graph.build()):

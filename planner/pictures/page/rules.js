@@ -39,8 +39,8 @@ function obstacle(levels, move) {
 
 /** The cost of a move that has been made, and so carries the amount that it `shifted`. */
 function moveCost(move) {
-  if (puzzle.objective === "moves") return 1n;
-  return puzzle.chargedKinds.includes(kindOf(move)) ? BigInt(move.shifted) : 0n;
+  const number = moveNumber(move);
+  return BigInt(puzzle.prices[number]) + BigInt(puzzle.rates[number]) * BigInt(move.shifted);
 }
 
 function meetsGoal(levels) {

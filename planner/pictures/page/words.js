@@ -20,12 +20,15 @@ const grouped = (number) => number.toLocaleString("en");
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
-/** Whole units as an amount in the puzzle's own unit. Only the decimal point moves, so nothing is rounded. */
-function written(units) {
-  if (!puzzle.places) return String(units);
-  const digits = String(units).padStart(puzzle.places + 1, "0");
-  return `${digits.slice(0, -puzzle.places)}.${digits.slice(-puzzle.places)}`.replace(/\.?0*$/, "");
+/** Whole units as a decimal with that many places. Only the decimal point moves, so nothing is rounded. */
+function decimal(units, places) {
+  if (!places) return String(units);
+  const digits = String(units).padStart(places + 1, "0");
+  return `${digits.slice(0, -places)}.${digits.slice(-places)}`.replace(/\.?0*$/, "");
 }
+
+const written = (units) => decimal(units, puzzle.places);
+const writtenCost = (units) => decimal(units, puzzle.costPlaces);
 
 function moveText({ source, target }, [fill, empty, pour] = ["fill", "empty", "pour"]) {
   if (source === null) return `${fill} ${puzzle.names[target]}`;
