@@ -253,7 +253,9 @@ class Marking:
             return Mistake(moves, f"{place} gives the number of moves as {count.moves}, but the plan has {moves:,}")
         if count.water is not None:
             water = sum(map(walk.shifted, chain([self._task.start], replay(self._task, walk.moves)), walk.moves))
-            if self.jugs.units(count.water) != water:
+            objective = self._task.objective
+            is_the_cost = not objective.counts_moves and count.water == objective.amount(walk.cost)
+            if self.jugs.units(count.water) != water and not is_the_cost:
                 said = f"{place} gives the water moved as {count.water}"
                 return Mistake(moves, f"{said}, but the plan moves {walk.written(water)}")
         return None

@@ -43,6 +43,12 @@ def test_check_says_what_an_unfinished_plan_has_cost():
     assert (wasteful.optimum, wasteful.excess, "Free" in str(wasteful)) == (3, 5, False)
 
 
+@pytest.mark.parametrize(("opening", "correct"), [("7 28", True), ("7 22", True), ("7 26", False)])
+def test_a_judges_opening_line_may_give_the_cost_or_the_water_moved(opening, correct):
+    plan = "fill 1, pour 1 0, empty 0, pour 1 0, fill 1, pour 1 0, empty 0".replace(", ", "\n")
+    assert jugplan.check(PUBLISHED, f"{opening}\n{plan}").correct is correct
+
+
 @pytest.mark.parametrize(("within", "amount", "cost"), [(None, 2, "0.3"), (6, 2, "5.575"), (1, 2.5, "2.6")])
 def test_closest(within, amount, cost):
     answer = jugplan.closest(replace(HALVES, goal=Goal(target=2.01)), within=within)
@@ -60,7 +66,7 @@ def test_solve_the_page_and_the_notebook_name_the_free_moves(tmp_path, capsys):
         "--html",
         str(tmp_path / "a.html"),
     ]
-    assert main(["solve", "1.5", "2.5", "--target", "2", "--verbose", *flags]) == 0
+    assert main(["solve", "1.5", "2.5", "--target", "2", "--verbose", "--cross-check", "full", *flags]) == 0
     out = capsys.readouterr().out
     assert "Optimal: costs 0.3, in 8 moves" in out
     assert FREE in out
@@ -71,7 +77,7 @@ def test_solve_the_page_and_the_notebook_name_the_free_moves(tmp_path, capsys):
         FREE,
     ]
     assert list(price_lines(HALVES)) == lines
-    for shown in ((tmp_path / "a.html").read_text(), HALVES._repr_mimebundle_()["text/html"]):
+    for shown in ((tmp_path / "a.html").read_text(), HALVES._repr_html_()):
         assert [line for line in lines if line not in unescape(shown)] == []
 
 
@@ -109,8 +115,8 @@ def test_the_hardest_total_of_three_and_five(capsys):
 
 def test_costs_are_shown_as_text_and_in_a_notebook():
     found = jugplan.explore(HALVES)
-    assert " cost  amounts\n    0  0\n  0.1  1.5\n  0.2  0.5, 2.5\n  0.3  2\n  0.4  1\n" in str(found)
-    assert "0.5 and 2.5" in found._repr_mimebundle_()["text/html"]
+    assert " cost  amounts\n    0  0\n  0.1  1.5\n  0.2  0.5, 2.5\n  0.3  2\n0.325  1\n" in str(found)
+    assert "0.5 and 2.5" in found._repr_html_()
 
 
 def test_the_costs_of_a_partial_answer_are_exact():
