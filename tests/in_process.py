@@ -24,7 +24,7 @@ def tuned(*, arrays=False, both_ways=False):
     settings = [(meeting, "_PATTERNS_PER_PARTITION", 0 if both_ways else 10**9)]
     if arrays:
         settings += [(meeting, "_WIDE_LAYER", 1), (meeting, "_WORTH_LOADING_NUMPY", -(10**9))]
-        settings += [(array_layers, "_MOST_UNSORTED", 20), (array_layers, "_FEW_PATTERNS", 2)]
+        settings += [(array_layers, "_MOST_UNSORTED", 20)]
         settings += [(array_layers, "_PATTERNS_AT_ONCE", 50), (array_layers, "_LONGEST_RUN", 200)]
         settings += [(array_layers, "_LOOKUPS_AT_ONCE", 100)]
     with ExitStack() as stack:

@@ -12,9 +12,14 @@ from jugplan.reference.rules import successors
 
 _MAX_LISTED = 1000
 """Up to this many reachable states are written out. If there are more, the checker searches for itself."""
-_FIRST_TURN_SECONDS = 0.1
-_TURN_GROWTH = 4
+_FIRST_TURN_SECONDS, _TURN_GROWTH = 0.1, 4
+"""A turn that is cut short is wasted. Longer turns waste fewer, but keep a quicker kind of evidence waiting."""
+_READINGS_A_TURN = 3
+"""The first turn also lasts this many `reading_seconds`, so that a long plan alone does not use it up."""
 _ENTRIES_A_SECOND = 300_000
+"""About how many moves or forbidden levels the checker reads in a second."""
+_EVIDENCE_BYTES = 2**21
+"""The part of the checker's size limit that is kept for the evidence."""
 
 
 class Certificate(NamedTuple):
@@ -31,10 +36,10 @@ def find_certificate(puzzle: Puzzle, result: Result, budget: Budget, kinds: Sequ
     claim = {"format": checker.FORMAT, "puzzle": numbered(puzzle), "status": result.status, "cost": result.cost}
     claim["plan"] = plan_data(result.plan)
     head = "".join(f'  "{key}": {json_line(value)},\n' for key, value in claim.items())
-    if len(head) > checker.MAX_BYTES - 2**21:
+    if len(head) > checker.MAX_BYTES - _EVIDENCE_BYTES:
         raise LimitReached("the plan is too long for a certificate, which holds at most 256 MB")
     remaining = list(kinds or kinds_to_try(puzzle.task, result))
-    seconds = _FIRST_TURN_SECONDS + 3 * reading_seconds(puzzle, result)
+    seconds = _FIRST_TURN_SECONDS + _READINGS_A_TURN * reading_seconds(puzzle, result)
     # Nothing tells which kind will be quickest, so they take turns, and each round of turns is longer than the last.
     while remaining:
         for kind in list(remaining):

@@ -12,7 +12,9 @@ from jugplan.runtime import workers
 from jugplan.runtime.workers import Worker
 
 _MAX_SPARES = max(4, 2 * (os.cpu_count() or 1))
+"""Enough for two workers on each core. Each spare saves a start, and holds memory."""
 _MAX_SPARE_MEGABYTES = 300
+"""A larger worker is killed, so that one hard puzzle does not keep its memory for the rest of the program."""
 _UNUSED = "unused"
 
 _spares: list[Worker] = []

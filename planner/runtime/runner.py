@@ -18,6 +18,7 @@ from jugplan.runtime.workers import Message, Worker
 Item = TypeVar("Item")
 
 _TICK_SECONDS = 0.02
+"""How often the limits are checked. Less catches a worker that outgrows them sooner, but takes time from it."""
 _SPARE_SHARE = 1 / 4
 """Memory left over from an earlier job counts against this one, so a spare worker may hold this share of the limit."""
 _KILLED = (-9, -15)

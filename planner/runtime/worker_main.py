@@ -19,11 +19,16 @@ from jugplan.model.errors import Disagreement, Fault, InputError, LimitReached, 
 from jugplan.runtime.workers import GREETING
 
 _Request = tuple[bytes, tuple[Path, ...], float, str | None, dict[str, str]]
+_OBJECTS_PER_COLLECTION = 100_000
+"""Jobs make millions of small objects and hardly any cycles, so rare collections save time at little cost."""
+_GRACE_SECONDS = 1
+"""How long after the time limit the worker ends itself. The parent should get there first, and say why."""
+_LONGEST_ALARM = 1e8  # Some systems refuse a longer timer.
 
 
 def main(parent: int) -> None:
     _die_with(parent)
-    gc.set_threshold(100_000)  # Jobs make millions of small objects, and hardly any cycles among them.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     requests, replies = _private_pipes()
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         replies.write(GREETING)
@@ -77,7 +82,7 @@ def _move_to(folder: str | None, environment: dict[str, str]) -> None:
 def _set_alarm(seconds: float | None) -> None:
     """End this process soon after its time is up, in case the parent has been stopped and cannot do so."""
     if hasattr(signal, "setitimer"):
-        signal.setitimer(signal.ITIMER_REAL, 0 if seconds is None else min(seconds + 1, 1e8))
+        signal.setitimer(signal.ITIMER_REAL, 0 if seconds is None else min(seconds + _GRACE_SECONDS, _LONGEST_ALARM))
 
 
 def _portable(error: Exception, plugins: tuple[Path, ...]) -> Exception:

@@ -23,6 +23,9 @@ GREETING = b"jugplan's worker is ready\n"
 # The worker gets this process's `sys.path`, so that it finds jugplan however this process did.
 _START = "import sys; sys.path[:] = sys.argv[2:]; from jugplan.runtime.worker_main import main; main(int(sys.argv[1]))"
 _STOP_SECONDS = 0.05
+"""How long to wait for a job to stop. More saves more workers for reuse, but delays the answer."""
+_READER_SECONDS = 1
+"""How long to wait for a killed worker's pipes to close. A stray child process could keep them open for ever."""
 _PIPE_BYTES = 4096
 """This much fits in any pipe, whether or not it is being read."""
 
@@ -122,7 +125,7 @@ class Worker:
         self._killed = True
         self._reap()
         if self._reader.is_alive() and self._reader is not threading.current_thread():
-            self._reader.join(timeout=1)
+            self._reader.join(timeout=_READER_SECONDS)
 
     def send_signal(self, number: int) -> None:
         """Signal the process, and any that it started."""

@@ -14,6 +14,10 @@ Vectors = NDArray[np.int64]
 """One integer vector a row."""
 
 _BLOCK = 4096
+"""Points handled at once. More saves calls to numpy, and fewer lets the caller give up sooner."""
+_MARGIN, _RELATIVE_MARGIN = 0.01, 1e-10
+"""Rounding errors stay below about 10^-5, plus 10^-14 of the radius times the skew. Wider margins only prune less."""
+_ROUNDING = 1e-9  # Keeps a multiple that lies exactly at the end of its range.
 
 
 class Lattice:
@@ -54,9 +58,8 @@ class Lattice:
         A block comes after each piece of work, even if it is empty, so that the caller can give up.
         Each origin · weights must fit 64 bits; for a CoefficientSpace it is below 10^18.
         """
-        # Rounding errors stay below about 10^-14 of the radius times the skew, plus 10^-5.
         skew = max(np.maximum.accumulate(self.lengths) / self.lengths, default=1.0)
-        margin = 0.01 + 1e-10 * skew * radius
+        margin = _MARGIN + _RELATIVE_MARGIN * skew * radius
         # An origin may be 10^16 long beside a short point, and in floats this product would then be off by
         # whole units. In integers its terms wrap round modulo 2^64, so a sum that fits comes out exact.
         fixed = np.outer(origins @ self._weights, self._across)
@@ -81,7 +84,7 @@ class Lattice:
         direction = self._axes[level] / length
         # Going a distance d along the direction adds d² to |w|₂² and at most d |direction|∞ to |w|∞.
         half = radius * np.abs(direction).max() / 2
-        reach = (half + np.sqrt(half * half + slack)) / (length * step) + 1e-9
+        reach = (half + np.sqrt(half * half + slack)) / (length * step) + _ROUNDING
         centre = -(points @ direction) / (length * step)
         first = np.ceil(centre - reach).astype(np.int64)
         ends = np.cumsum(np.floor(centre + reach) - first + 1)

@@ -13,8 +13,10 @@ from jugplan.engines.counting.coefficients import OperatorCounts, worth
 from jugplan.engines.counting.enumeration import Vectors
 from jugplan.model import Task
 
-_MAX_ENTRIES = 12_000_000
-_MAX_MATCHES = 20_000
+# Raising any of these reaches longer plans, but delays the lattice search where that would be quicker.
+_MAX_ENTRIES = 12_000_000  # In one half's lists, at 16 bytes each.
+_FEWEST_ENTRIES = 2**15  # The limit doubles with each jug, but is never below this.
+_MAX_MATCHES = 20_000  # Each pair of halves that fit is looked at in plain Python.
 _MAX_NORM = 40
 
 
@@ -85,7 +87,7 @@ class _Half:
     def __init__(self, task: Task, sign: int, norm: int) -> None:
         self.sign = sign
         # With fewer jugs, give up sooner: enumerating the lattice is then quicker.
-        self.max_entries = min(2 ** max(len(task.jugs), 15), _MAX_ENTRIES)
+        self.max_entries = min(max(2 ** len(task.jugs), _FEWEST_ENTRIES), _MAX_ENTRIES)
         self.choices = [
             [
                 (size, abs(worth(task, jug, sign * size)))

@@ -14,8 +14,16 @@ from jugplan.engines.counting.ilp import cheapest_by_ilp
 from jugplan.engines.counting.meet_in_the_middle import meet_in_the_middle
 from jugplan.model import Task
 
-_MANY_JUGS = 17
-_MANY_PARTLY_FULL = 9
+_MANY_JUGS, _MANY_PARTLY_FULL = 17, 9
+"""From here on, meeting in the middle goes first. It is quicker for a short plan, and wasted on a long one."""
+_FIRST_BLOCKS, _FIRST_EFFORT = 1500, 0.5
+"""The first try of the enumeration and of the ILP, each under a second. A longer try delays the other method."""
+_QUICK_WORK = 400_000
+"""With `quick`, the most blocks times the square of the jugs, since a block costs more with more jugs."""
+_FEWEST_BLOCKS = 100
+"""A ball of so few blocks is always finished, because that is quicker than starting the ILP."""
+_CROWDED = 12
+"""A ball this many times as wide as the lattice's shortest vector can hold too many points, and is left to the ILP."""
 _LONGEST = 2**56  # Keeps every vector in the ball well inside 64 bits.
 
 
@@ -46,8 +54,8 @@ def one_jug_bound(
     if not len(origins):
         return OneJugBound(None)
     # Enumeration suits capacities that look random, and the ILP those with a pattern. Each gets a short try first.
-    first_blocks = min(1500, 400_000 // len(task.jugs) ** 2) if quick else 1500  # A block costs more with more jugs.
-    for blocks, effort in ((first_blocks, 0.5), (math.inf, math.inf)):
+    first_blocks = min(_FIRST_BLOCKS, _QUICK_WORK // len(task.jugs) ** 2) if quick else _FIRST_BLOCKS
+    for blocks, effort in ((first_blocks, _FIRST_EFFORT), (math.inf, math.inf)):
         lower, counts = _widen_ball(space, origins, jugs, lower, blocks, deadline)
         if not counts and lower <= enough and time.monotonic() < deadline:
             lower, counts = cheapest_by_ilp(space, origins, jugs, lower, enough, deadline, effort)
@@ -66,14 +74,13 @@ def _widen_ball(
         moves = lower + lower // len(space.width) + 1
         if best:
             moves = min(moves, best.moves - 1)
-        # A ball that is much wider than the lattice's shortest vector can hold too many points to list.
-        crowded = moves > 12 * shortest
+        crowded = moves > _CROWDED * shortest
         # A vector needs at least its norm minus 1 moves.
         for work, lows in enumerate(space.within(origins, moves + 1)):
             if len(lows):
                 counts = space.cheapest(lows, jugs)
                 best = counts if best is None or counts.moves < best.moves else best
-            if work > 100 and (crowded or work > blocks or time.monotonic() > deadline):
+            if work > _FEWEST_BLOCKS and (crowded or work > blocks or time.monotonic() > deadline):
                 return lower, None
         lower = moves + 1
         if best and best.moves <= lower:

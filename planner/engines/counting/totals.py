@@ -23,7 +23,7 @@ _MAX_LISTED = 600_000  # Listing more combinations than this takes seconds.
 _COST_OF_BLOCK = 125  # A block of the lattice search, even an empty one, counts as this many.
 _MAX_SPLITS = 30  # Each combination that is tried takes an integer program.
 _SHORT_PLAN = 8  # Up to this length the step model finds a plan sooner than the integer program.
-_EFFORT = 1.0  # In CP-SAT's deterministic seconds, for each program.
+_EFFORT = 1.0  # CP-SAT's deterministic seconds for each program. More settles harder splits, but delays the next.
 
 Parts = list[tuple[int, int]]
 """Each jug with its final level, in the order in which they are made."""

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jugplan.arithmetic.pouring import make_move
+from jugplan.engines.regression import estimates
 from jugplan.engines.regression.layers import FAR, Pausable
 from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Move, Plan, State, Task
 
 _STATES_AT_ONCE = 400
+"""More makes each lookup cheaper, but expands states that the plan may not need."""
 
 
 class _Arrival(NamedTuple):
@@ -35,12 +37,12 @@ class StateSearch:
 
     @property
     def bytes(self) -> int:
-        return len(self._reached) * (300 + 8 * len(self._search.space.task.jugs))
+        return len(self._reached) * (estimates.STATE_BYTES + 8 * len(self._search.space.task.jugs))
 
     def run(self) -> Pausable[Plan | None]:
         search, reached, task = self._search, self._reached, self._search.space.task
         complete = not len(search.backward.frontier)
-        lookups = sum(len(side.partitions) for side in search.goal_side())
+        lookups = sum(len(side.partitions) for side in search.goal_side()) // estimates.ARRAY_LOOKUPS
         reached[task.start] = _Arrival(0, task.start, None)
         queue = [(distance, distance, task.start) for distance in search.distances([task.start])]
         while queue:
@@ -55,7 +57,7 @@ class StateSearch:
                     heapq.heappush(queue, (arrival.moves + distance, distance, state))
                 elif distance != FAR or not complete:
                     self.left_out = True
-            yield 50 + len(new) * (4 + lookups // 10)
+            yield estimates.EXPANDING_STATES + len(new) * (estimates.REACHING_A_STATE + lookups)
         self.bound = self._most + 1
         return None
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from jugplan.engines.regression import estimates
 from jugplan.engines.regression.layers import FAR, Keys, Layers, Pausable
 from jugplan.engines.regression.patterns import FREE, Partition
 from jugplan.model import State
@@ -14,14 +15,15 @@ from jugplan.model import State
 Integers = NDArray[np.int64]
 
 _PATTERNS_AT_ONCE = 16_384
+"""More saves calls to numpy, and fewer keeps their successors in the processor's cache."""
 _LOOKUPS_AT_ONCE = 250_000
 """A state is looked up once in each partition, and each lookup briefly takes about 50 bytes."""
-_FEW_PATTERNS = 8
-"""A partition with fewer patterns than this in the frontier is not worth a table of all its steps."""
 _MOST_UNSORTED = 8_000_000
-"""Once this many new keys have piled up, they are sorted and the repeats are dropped."""
+"""Once this many new keys have piled up, they are sorted. More saves sorting, but holds more repeats in memory."""
 _LONGEST_RUN = 16_000_000
 """Merging needs as much memory again as the runs themselves, so long runs are left apart."""
+_RUN_RATIO = 3
+"""Runs closer in length than this are merged. More means fewer runs to search, and more merging."""
 _KEYS_PER_PATTERN = 200
 """Once one key in this many has been met, a table with a bit for each key is a quicker way to spot repeats."""
 
@@ -36,7 +38,7 @@ class _Run(NamedTuple):
 class ArrayLayers(Layers):
     """Numpy's sums wrap round silently, so this raises OverflowError before a number would need more than 63 bits."""
 
-    _lookups_per_microsecond = 10
+    _lookups_per_microsecond = estimates.ARRAY_LOOKUPS
 
     def __init__(self, plain: Layers) -> None:
         """Take over the patterns that the plain search has met."""
@@ -53,10 +55,9 @@ class ArrayLayers(Layers):
 
     @property
     def bytes(self) -> int:
-        """A key and its depth take 12 bytes, and sorting or merging them takes as much again."""
         bits_held = 0 if self._bits is None else len(self._bits)
         bits_due = self.space.size // 8 if self._is_dense else 0
-        return 24 * (self.count + self._pending) + max(bits_held, bits_due)
+        return estimates.ARRAY_PATTERN_BYTES * (self.count + self._pending) + max(bits_held, bits_due)
 
     @property
     def _is_dense(self) -> bool:
@@ -66,7 +67,7 @@ class ArrayLayers(Layers):
         found, unsorted, size = [self.frontier[:0]], [], 0
         for partition, keys in self._by_partition(self.frontier):
             new = self._neighbours(partition, keys)
-            work = 60 + len(new) // 14
+            work = estimates.EXPANDING_AN_ARRAY + len(new) // estimates.ARRAY_KEYS_MADE
             if self._bits is not None:
                 new = new[self._bits.take(new >> 3, mode="clip") & _bit(new) == 0]
             unsorted.append(new)
@@ -91,7 +92,7 @@ class ArrayLayers(Layers):
         self._mark(keys)
         pieces = yield from self._keep_needed(list(self._by_partition(keys)))
         self.frontier = np.concatenate([keys[:0], *pieces])
-        yield 100 + len(keys) // 8
+        yield estimates.ADDING_AN_ARRAY + len(keys) // estimates.ARRAY_KEYS_ADDED
 
     def within(self, keys: Keys, distance: int) -> Keys:
         keys = np.asarray(keys, dtype=np.int64)
@@ -125,10 +126,6 @@ class ArrayLayers(Layers):
 
     def _neighbours(self, partition: Partition, keys: Integers) -> Integers:
         """What `PatternSpace.neighbours` gives for each of the keys."""
-        if len(keys) < _FEW_PATTERNS and partition not in self._tables:
-            few = [found for key in keys.tolist() for found in self.space.neighbours(key, self.direction)]
-            _check_fits(self.space.size)
-            return np.array(few, dtype=np.int64)
         source, low, high, floor, ceiling, constant, *weights = self._table(partition)
         totals = np.array(partition.totals(keys))
         tested = totals[source]
@@ -204,7 +201,7 @@ class ArrayLayers(Layers):
         """Keep the layers in a few sorted runs, by merging neighbours of about the same length."""
         runs = self._runs
         if len(keys):
-            while len(runs) > 1 and len(runs[-2].keys) < min(3 * len(runs[-1].keys), _LONGEST_RUN // 2):
+            while len(runs) > 1 and len(runs[-2].keys) < min(_RUN_RATIO * len(runs[-1].keys), _LONGEST_RUN // 2):
                 merged = np.concatenate([run.keys for run in runs[-2:]])
                 depths = np.concatenate([runs.pop(-2).depths, runs.pop().depths])
                 order = merged.argsort(kind="stable")

@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from operator import mul
 from typing import Any, TypeVar
 
+from jugplan.engines.regression import estimates
 from jugplan.engines.regression.patterns import Direction, Partition, PatternSpace
 from jugplan.model import State
 
@@ -16,6 +17,7 @@ Keys = Any
 FAR = 2**31 - 1
 """The distance of a pattern that the search has not met."""
 _PATTERNS_AT_ONCE = 500
+"""More means fewer pauses, and a later look at the memory."""
 
 
 class Layers:
@@ -46,8 +48,8 @@ class Layers:
 
     @property
     def bytes(self) -> int:
-        per_pattern = 130 + (170 if self._limits else 0) + self.space.size.bit_length() // 8
-        return per_pattern * (self.count + self._pending)
+        per_pattern = estimates.PATTERN_BYTES + (estimates.LIMIT_BYTES if self._limits else 0)
+        return (per_pattern + self.space.size.bit_length() // 8) * (self.count + self._pending)
 
     def successors(self) -> Pausable[Keys]:
         """The patterns one step beyond the frontier that are not yet covered."""
@@ -60,7 +62,7 @@ class Layers:
                 if self.space.bytes > tables:  # Making steps is work too, which the caller counts.
                     yield 0
             self._pending = len(found)
-            yield 4 * len(self.space.task.jugs) * len(keys)
+            yield estimates.EXPANDING_A_JUG * len(self.space.task.jugs) * len(keys)
         self._pending = 0
         return sorted(key for key in found if self._distance(key) == FAR)
 
@@ -79,7 +81,7 @@ class Layers:
             kept.setdefault(self.space.partition_of(key), []).append(key)
         pieces = yield from self._keep_needed(list(kept.items()))
         self.frontier = sorted(key for piece in pieces for key in piece)
-        yield 5 + 2 * len(keys)
+        yield estimates.ADDING_A_LAYER + estimates.ADDING_A_KEY * len(keys)
 
     def _keep_needed(self, pieces: list[tuple[Partition, Keys]]) -> Pausable[list[Keys]]:
         """Going backwards, a pattern need not be expanded if it lies within one of fewer blocks that has been met."""
@@ -91,7 +93,8 @@ class Layers:
         for partition, keys in pieces:
             if self.direction.backward and len(partition.blocks) > self._fewest_blocks:
                 mergers = [merger for merger in self.space.mergers(partition) if merger[0] in self.partitions]
-                yield 20 + len(partition.groups) ** 3 // 8 + len(keys) * len(mergers) // self._lookups_per_microsecond
+                finding = estimates.FINDING_MERGERS + len(partition.groups) ** 3 // estimates.MERGER_WEIGHTS
+                yield finding + len(keys) * len(mergers) // self._lookups_per_microsecond
                 keys = self._outside(mergers, partition, keys) if mergers else keys
             if len(keys):
                 needed.append(keys)

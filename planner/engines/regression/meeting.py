@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
+from jugplan.engines.regression import estimates
 from jugplan.engines.regression.ends import count_start_keys, goal_keys, start_keys
 from jugplan.engines.regression.layers import FAR, Layers, Pausable
 from jugplan.engines.regression.patterns import BACKWARD, Direction, PatternSpace
 from jugplan.model import State, Task
 
 _WIDE_LAYER = 100
+"""Arrays take over only from a layer this wide. On a long run of narrow layers, plain Python is quicker."""
 _WORTH_LOADING_NUMPY = 2000
-"""Arrays take over once a layer is wide and this many patterns have been met, beyond a few for each partition."""
-_FEW_PER_PARTITION = 4
+"""They also wait until this many patterns have been met, so that a small search need not load numpy."""
+_ROOMY_KEYS = 2**60
+"""Arrays need keys of under 63 bits, and the keys grow as the search meets more partitions."""
 _PATTERNS_PER_PARTITION = 20
 """Working out the steps of a partition takes about as long as following them from so many patterns."""
 
@@ -98,9 +101,8 @@ class TwoWaySearch:
         return self._start_counts[most_blocks]
 
     def _widen_if_due(self) -> None:
-        enough = _WORTH_LOADING_NUMPY + _FEW_PER_PARTITION * len(self.backward.partitions)
-        due = len(self.backward.frontier) >= _WIDE_LAYER and self.backward.count >= enough
-        if due and not self._wide and self.space.size < 2**60:
+        due = len(self.backward.frontier) >= _WIDE_LAYER and self.backward.count >= _WORTH_LOADING_NUMPY
+        if due and not self._wide and self.space.size < _ROOMY_KEYS:
             from jugplan.engines.regression.array_layers import ArrayLayers
 
             self._wide = True
@@ -122,5 +124,5 @@ def _listed(keys: Iterable[int | None]) -> Pausable[list[int]]:
     for key in keys:
         if key is not None:
             found.add(key)
-        yield 10
+        yield estimates.LISTING_A_KEY
     return sorted(found)

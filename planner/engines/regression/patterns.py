@@ -15,6 +15,7 @@ from itertools import combinations
 from operator import mul
 from typing import Any, NamedTuple
 
+from jugplan.engines.regression import estimates
 from jugplan.model import Task
 
 Jugs = int
@@ -136,7 +137,8 @@ class PatternSpace:
             self._in_order.append(partition)
             self._offsets.append(self.size)
             self.size = partition.end
-            self.bytes += 600 + 8 * len(partition.places) + len(ordered) * (150 + self.size.bit_length() // 8)
+            per_block = estimates.BLOCK_BYTES + self.size.bit_length() // 8
+            self.bytes += estimates.PARTITION_BYTES + 8 * len(partition.places) + len(ordered) * per_block
         return self._partitions[ordered]
 
     def partition_of(self, key: int) -> Partition:
@@ -162,7 +164,7 @@ class PatternSpace:
     def endings(self, partition: Partition, direction: Direction) -> list[Ending]:
         if (partition, direction) not in self._endings:
             self._endings[partition, direction] = [self._ending(partition, direction, *end) for end in self._partners]
-            self.bytes += 170 * len(self._partners)
+            self.bytes += estimates.ENDING_BYTES * len(self._partners)
         return self._endings[partition, direction]
 
     def steps(self, partition: Partition, direction: Direction, ending: Ending) -> list[KeyStep]:
@@ -176,7 +178,8 @@ class PatternSpace:
                 others = range(0 if self.sealed_water is None else 1, len(partition.groups) + new_block)
                 places = [*others] if ending.source in places else []
             ending.steps = [self._step(partition, ending, place) for place in places if place != ending.source]
-            self.bytes += len(ending.steps) * (300 + 16 * len(partition.groups) + self.size.bit_length() // 8)
+            per_step = estimates.STEP_BYTES + 16 * len(partition.groups) + self.size.bit_length() // 8
+            self.bytes += len(ending.steps) * per_step
         return ending.steps
 
     def mergers(self, partition: Partition) -> Iterator[tuple[Partition, list[int]]]:

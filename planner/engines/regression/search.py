@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
+from jugplan.engines.regression import estimates
 from jugplan.engines.regression.a_star import StateSearch
 from jugplan.engines.regression.evidence import PatternsApart, PatternsClosed, StatesSearched
 from jugplan.engines.regression.meeting import TwoWaySearch
@@ -10,8 +11,6 @@ from jugplan.model import Task
 from jugplan.model.events import LowerBound, PlanFound, Unsolvable
 
 Finding = PlanFound | Unsolvable
-
-_TABLE_BYTES_PER_MICROSECOND = 60
 
 
 class Regression:
@@ -43,7 +42,7 @@ class Regression:
             while finding is None and work > 0 and not self.finished:
                 tables, done = space.bytes, next(self._steps)
                 if isinstance(done, int):
-                    work -= done + (space.bytes - tables) / _TABLE_BYTES_PER_MICROSECOND
+                    work -= done + (space.bytes - tables) / estimates.TABLE_BYTES
                     self.finished = self._search.bytes + (self._states.bytes if self._states else 0) > self._allowance
                 else:
                     finding, self.finished = done, True
@@ -82,7 +81,7 @@ class Regression:
             if not states.left_out:
                 return Unsolvable(StatesSearched(states=states.expanded, moves=None, **self._numbers()))
             self._update_bound()
-            slack = 2 * slack + 2
+            slack = 2 * slack + 2  # Doubling takes few rounds, and the last looks at most twice as far as it must.
             yield from self._search.measure(length + slack)
 
     def _update_bound(self) -> None:
