@@ -16,6 +16,7 @@ from jugplan.api import (
     export,
     generate,
     load,
+    load_batch,
     moves,
     plan_page,
     plans,
@@ -47,10 +48,13 @@ else:
             raise AttributeError(f"module 'jugplan' has no attribute {name!r}")
         return getattr(import_module(_ON_FIRST_USE[name]), name)
 
+    def __dir__() -> list[str]:
+        return [*globals(), *_ON_FIRST_USE]
+
 
 __all__ = [
     "Disagreement", "Fault", "Goal", "InputError", "LimitReached", "Move", "Options", "PluginError", "Progress",
     "Puzzle", "Result", "TooLarge", "bench", "check", "check_certificate", "closest", "explore", "export", "generate",
-    "list_encodings", "load", "moves", "plan_page", "plans", "solve", "state_graph", "verify", "write_certificate",
-    "write_proof",
+    "list_encodings", "load", "load_batch", "moves", "plan_page", "plans", "solve", "state_graph", "verify",
+    "write_certificate", "write_proof",
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar
 
 from jugplan.model import InputError, Move, Options, Puzzle, Result
 from jugplan.model.errors import unknown
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from jugplan.certificates.running import CertificateCheck
     from jugplan.exporting.models import Format
     from jugplan.exporting.proofs import Proof
+    from jugplan.formats.files import Entry
     from jugplan.marking.check import Check
     from jugplan.marking.reading.statements import Numbering
     from jugplan.marking.reading.text import PlanLike
@@ -31,8 +32,8 @@ if TYPE_CHECKING:
     from jugplan.questions.plans import ListedPlan
     from jugplan.questions.sampling import Request
 
-PuzzleLike = Puzzle | Mapping[str, Any]
-"""A Puzzle, or a dict with the keys of a puzzle file."""
+PuzzleLike: TypeAlias = "Puzzle | Mapping[str, Any] | Generated | Entry"
+"""A Puzzle, a dict with the keys of a puzzle file, or an item from `generate` or `load_batch`."""
 _Settings = TypeVar("_Settings", Options, "Request")
 
 
@@ -41,6 +42,13 @@ def load(path: str | os.PathLike[str]) -> Puzzle:
     from jugplan.formats.files import read_puzzle
 
     return read_puzzle(os.fspath(path))[1]
+
+
+def load_batch(path: str | os.PathLike[str]) -> Iterator[Entry]:
+    """Each line of a .jsonl file, with its `id` and `puzzle`. A bad line raises InputError only when it is used."""
+    from jugplan.formats.files import read_entries
+
+    return read_entries(os.fspath(path))
 
 
 def moves(puzzle: PuzzleLike) -> tuple[Move, ...]:
@@ -151,7 +159,7 @@ def write_proof(
     from jugplan.exporting.proofs import RULES_ONLY, write_proof
 
     prune = changes.pop("prune", RULES_ONLY)
-    return write_proof(_puzzle(puzzle), result, folder, _settings(Options, options, changes), prune=prune)
+    return write_proof(_puzzle(puzzle), _result(result), folder, _settings(Options, options, changes), prune=prune)
 
 
 def write_certificate(
@@ -162,21 +170,21 @@ def write_certificate(
     from jugplan.portfolio.solve import task_with_goal
 
     task_with_goal(puzzle := _puzzle(puzzle))
-    return write_certificate(puzzle, result, path, _settings(Options, options, changes).budget())
+    return write_certificate(puzzle, _result(result), path, _settings(Options, options, changes).budget())
 
 
 def check_certificate(path: str | os.PathLike[str], options: Options | None = None, **changes: Any) -> CertificateCheck:
     """Run the stand-alone checker on a file. Raises InputError if it is malformed, and LimitReached at a limit."""
-    from jugplan.certificates.running import check_certificate
+    from jugplan.certificates.running import check_each, overall
 
-    return check_certificate(os.fspath(path), _settings(Options, options, changes).budget())
+    return overall(list(check_each(os.fspath(path), _settings(Options, options, changes))))
 
 
 def plan_page(puzzle: PuzzleLike, result: Result) -> str:
     """A self-contained HTML page on which the jugs play the result's plan."""
     from jugplan.pictures.page import plan_page
 
-    return plan_page(_puzzle(puzzle), result)
+    return plan_page(_puzzle(puzzle), _result(result))
 
 
 def state_graph(puzzle: PuzzleLike) -> str:
@@ -187,14 +195,25 @@ def state_graph(puzzle: PuzzleLike) -> str:
 
 
 def _puzzle(puzzle: PuzzleLike) -> Puzzle:
-    if isinstance(puzzle, Puzzle):
-        return puzzle
+    held = getattr(puzzle, "puzzle", puzzle)
+    if isinstance(held, InputError):
+        raise held
+    if isinstance(held, Puzzle):
+        return held
     from jugplan.formats.puzzles import puzzle_from, unwrap
 
     return puzzle_from(unwrap(puzzle)[1])
 
 
+def _result(result: object) -> Result:
+    if not isinstance(result, Result):
+        raise InputError(f"result: expected the Result that jugplan.solve returns, got a {type(result).__name__}")
+    return result
+
+
 def _settings(kind: type[_Settings], given: _Settings | None, changes: Mapping[str, Any]) -> _Settings:
+    if not isinstance(given, kind | None):
+        raise InputError(f"expected {kind.__name__} or keywords such as time_limit=5, got a {type(given).__name__}")
     known = [field.name for field in fields(kind)]
     for name in changes.keys() - known:
         raise InputError(unknown("option", name, known))

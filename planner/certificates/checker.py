@@ -1,6 +1,7 @@
 """Check a certificate that a water-pouring plan is optimal, or that a puzzle has no plan: python -I -S checker.py FILE
 
 Exits with 0 if the claim holds, 1 if it is false or unproved, 2 if the file is malformed, and 3 if memory runs out.
+A file may also hold one certificate a line. Then each line that fails is named, and the exit code is 1 if any does.
 This file stands alone: it uses the standard library and exact arithmetic, and believes nothing in the certificate.
 jugplan's docs/certificates.md gives the format and proves the two lemmas.
 """
@@ -19,10 +20,11 @@ from math import gcd, lcm, prod
 from operator import add, itemgetter, mul
 from typing import Any, BinaryIO
 
-FORMAT = 1
 MAX_BYTES, TOO_LARGE = 256 << 20, "too large; the limit is 256 MB"
 OUTSIDE = -1  # The tap as the source of a move, or the drain as its target.
+# For each objective, the kinds of move whose water it counts.
 CHARGED = {"moves": [], "poured": ["pour"], "drawn": ["fill"], "moved": ["fill", "empty", "pour"]}
+CHARGED |= (ADDED_IN_FORMAT_2 := {"wasted": ["empty"], "price": []})
 TYPES: dict[str, set[type]] = {"numbers": {int, Fraction}, "whole numbers": {int}, "texts": {str}, "lists": {list}}
 LEMMAS = {"regression": "the regression lemma", "counting": "the counting lemma"}
 State = tuple[int, ...]  # The level of each jug.
@@ -62,12 +64,20 @@ def listed(data: Any, where: str, kind: str, length: int | None = None) -> list[
     return list(data)
 
 
+def tariff(data: Any, where: str, moves: list[str]) -> dict[str, Any]:
+    """A price or a rate for some of the moves. Dijkstra's search is sound only if none is negative."""
+    check_keys(data, where, [], moves)
+    require(min(listed([0, *data.values()], where, "numbers")) >= 0, f"{where}: expected no negative number")
+    return dict(data)
+
+
 class Puzzle:
     """The rules and the goal. Every amount is multiplied by `scale`, which makes the jugs' levels whole."""
 
     def __init__(self, data: Any, pulse: Callable[[], object]) -> None:
         self.pulse = pulse
-        check_keys(data, "puzzle", ["capacities", "goal"], ["start", "tap", "drain", "ban", "forbid", "minimize"])
+        optional = ["start", "tap", "drain", "ban", "forbid", "minimize", "prices", "rates"]
+        check_keys(data, "puzzle", ["capacities", "goal"], optional)
         capacities = listed(data["capacities"], "capacities", "numbers")
         require(1 <= len(capacities) <= 64, "capacities: expected 1 to 64 jugs")
         self.jugs = tuple(range(len(capacities)))
@@ -88,8 +98,16 @@ class Puzzle:
         bans, kinds = set(listed(data.get("ban", []), "ban", "texts")), {"pour": True, "fill": tap, "empty": drain}
         require(bans <= moves.keys(), 'ban: expected single moves with jug numbers, such as "pour 0 1"')
         self.moves = {move: ends for move, ends in moves.items() if kinds[move.split()[0]] and move not in bans}
-        self.charged = {move for move in self.moves if move.split()[0] in CHARGED[self.objective]}
         self.can_fill, self.can_empty = (any(move[end] == OUTSIDE for move in self.moves.values()) for end in (0, 1))
+
+        require(self.objective == "price" or not data.keys() & {"prices", "rates"}, "minimize: expected price")
+        prices, rates = (tariff(data.get(key, {}), key, list(moves)) for key in ("prices", "rates"))
+        rates |= {move: 1 for move in moves if move.split()[0] in CHARGED[self.objective]}
+        # Costs are multiplied by `cost_scale`, which makes them whole. A rate is then for one unit of scaled water.
+        whole = lcm(*{number.denominator for number in [*prices.values(), *rates.values()]})
+        self.cost_scale = whole * self.scale
+        self.prices = {move: int(prices.get(move, 0) * self.cost_scale) for move in moves}
+        self.rates = {move: int(rates.get(move, 0) * whole) for move in moves}
 
     def watched(self, items: Iterable[Any]) -> Iterator[Any]:
         """Call `pulse` before each item. Every long loop calls it, so that a caller can end the check by raising."""
@@ -128,7 +146,7 @@ class Puzzle:
         return all([sum(map(level, b)) for b in blocks].count(amount) >= count for (amount, blocks), count in needs)
 
     def successors(self, state: State, moves: Iterable[str] | None = None) -> Iterator[tuple[State, int]]:
-        """For each of the moves that is legal here: the next state, and the water that the objective charges."""
+        """For each of the moves that is legal here: the next state, and its charge. Under fewest moves, that is 0."""
         self.pulse()
         plenty = max(self.capacities)  # The outside acts as one more jug, which can fill or take any other.
         levels, capacities = (*state, plenty), (*self.capacities, 2 * plenty)
@@ -139,17 +157,17 @@ class Puzzle:
                 after[source] -= water
                 after[target] += water
                 if (successor := tuple(after[:OUTSIDE])) not in self.forbidden:
-                    yield successor, water if move in self.charged else 0
+                    yield successor, self.prices[move] + self.rates[move] * water
 
     def replay(self, plan: list[str]) -> int:
-        """The water that the objective charges for a plan, which must be legal and end at the goal."""
-        state, water = self.start, 0
+        """The sum of the charges for a plan, which must be legal and end at the goal."""
+        state, charged = self.start, 0
         for step, move in enumerate(plan, start=1):
             if move not in self.moves or not (outcomes := list(self.successors(state, [move]))):
                 raise Refuted(f"move {step}, {move!a:.60}, is not legal")
-            state, water = outcomes[0][0], water + outcomes[0][1]
+            state, charged = outcomes[0][0], charged + outcomes[0][1]
         require(self.is_goal(state), "the plan does not end at the goal", Refuted)
-        return water
+        return charged
 
 
 def by_arithmetic(puzzle: Puzzle) -> None:
@@ -180,15 +198,15 @@ def by_states(puzzle: Puzzle, states: Any) -> None:
     require(not any(map(puzzle.is_goal, closed)), "one of the states meets the goal", Unproved)
 
 
-def by_search(puzzle: Puzzle, limit: int, water: int) -> None:
-    """Dijkstra's search shows that no plan is charged less than `water`, or as much within `limit` moves."""
+def by_search(puzzle: Puzzle, limit: int, charge: int) -> None:
+    """Dijkstra's search shows that no plan is charged less than `charge`, or as much within `limit` moves."""
     best, queue = {puzzle.start: (0, 0)}, [(0, 0, puzzle.start)]
-    while queue and queue[0][:2] <= (water, limit):
+    while queue and queue[0][:2] <= (charge, limit):
         charged, moves, state = heapq.heappop(queue)
         if (charged, moves) == best[state]:
             require(not puzzle.is_goal(state), f"the search found a better plan, of {moves} moves", Refuted)
-            for after, charge in puzzle.successors(state):
-                offer = (charged + charge, moves + 1)
+            for after, more in puzzle.successors(state):
+                offer = (charged + more, moves + 1)
                 if after not in best or offer < best[after]:
                     best[after] = offer
                     heapq.heappush(queue, (*offer, after))
@@ -350,7 +368,7 @@ def read(file: BinaryIO, most: int = MAX_BYTES) -> bytes:
 
 def parse(text: str | bytes) -> Any:
     def number(digits: str) -> Fraction | int:
-        require(re.fullmatch(r"-?\d{1,40}(\.\d{1,15})?", digits), f"{digits:.60} is too long, or not in plain digits")
+        require(re.fullmatch(r"-?\d{1,60}(\.\d{1,30})?", digits), f"{digits:.60} is too long, or not in plain digits")
         return Fraction(digits) if "." in digits else int(digits)
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -367,27 +385,29 @@ def parse(text: str | bytes) -> Any:
 def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
     """Say what the certificate proves, and what that rests on. Raises Malformed, Unproved or Refuted."""
     data = parse(text)
-    require(type(data) is dict and repr(data.get("format")) == str(FORMAT), f"expected an object with format {FORMAT}")
-    check_keys(data, "certificate", ["format", "puzzle", "status", "cost", "plan", "evidence"])
+    require(type(data) is dict and repr(data.get("format")) in ("1", "2"), "expected an object with format 1 or 2")
+    check_keys(data, "certificate", ["format", "puzzle", "status", "cost", "plan", "evidence"], ["id"])
     require(data["status"] in ("optimal", "unsolvable"), "status: expected optimal or unsolvable")
     puzzle, plan, cost = Puzzle(data["puzzle"], pulse), data["plan"], data["cost"]
+    require(data["format"] == 2 or puzzle.objective not in ADDED_IN_FORMAT_2, f"{puzzle.objective} needs format 2")
     if data["status"] == "optimal":
         require(type(cost) in TYPES["numbers"], "cost: expected a number")
-        water, limit = puzzle.replay(listed(plan, "plan", "texts")), len(plan) - 1
-        true_cost = len(plan) if puzzle.objective == "moves" else Fraction(water, puzzle.scale)
+        charge, limit = puzzle.replay(listed(plan, "plan", "texts")), len(plan) - 1
+        true_cost = len(plan) if puzzle.objective == "moves" else Fraction(charge, puzzle.cost_scale)
         require(cost == true_cost, "the plan does not have the stated cost", Refuted)
     else:
         require(plan is None and cost is None, "an unsolvable puzzle has null for its plan and cost")
-        water, limit = puzzle.longest * max(puzzle.capacities), puzzle.longest  # More than any best plan needs.
+        dearest = max(puzzle.prices.values()) + max(puzzle.rates.values()) * max(puzzle.capacities)
+        charge, limit = puzzle.longest * dearest, puzzle.longest  # More than any best plan needs.
     match data["evidence"]:
         case {"kind": "arithmetic"}:
             by_arithmetic(puzzle)
         case {"kind": "states", "states": states}:
             by_states(puzzle, states)
         case {"kind": "search"}:
-            by_search(puzzle, limit, water)
+            by_search(puzzle, limit, charge)
         case {"kind": "regression" | "counting"} if plan is not None and puzzle.objective != "moves":
-            raise Unproved("only a search can rule out using less water")
+            raise Unproved("only a search can rule out a lower cost")
         case {"kind": "regression"}:
             by_regression(puzzle, limit)
         case {"kind": "counting", "basis": basis}:
@@ -398,11 +418,42 @@ def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
     return f"{'the puzzle has no plan' if plan is None else 'the plan is optimal'}. This trusts {trusted}"
 
 
+def batch_lines(content: bytes) -> list[tuple[int, bytes]]:
+    """Each line with its number, if the file holds several certificates. No single JSON value has { after }."""
+    if not re.search(rb"\}[ \t\r]*\n\s*\{", content):
+        return []
+    return [(number, line) for number, line in enumerate(content.split(b"\n"), start=1) if line.strip()]
+
+
+def id_of(line: bytes) -> str | int | None:
+    """The id only names a certificate in messages, so one that cannot be read is no error."""
+    try:
+        return name if type(name := parse(line)["id"]) in (str, int) else None
+    except (Malformed, KeyError, TypeError):
+        return None
+
+
+def check_batch(lines: list[tuple[int, bytes]]) -> int:
+    """Print each line that fails, and return the exit code."""
+    failed = 0
+    for number, line in lines:
+        try:
+            check(line)
+        except (Malformed, Unproved) as error:
+            failed += 1
+            print(f"Rejected: line {number}, id {json.dumps(id_of(line))}: {error}.", flush=True)
+    print(f"{'Rejected' if failed else 'Accepted'}: {len(lines) - failed:,} of {len(lines):,} certificates hold.")
+    return 1 if failed else 0
+
+
 def main(arguments: list[str]) -> int:
     try:
         require(len(arguments) == 1, "usage: python -I -S checker.py FILE")
         with open(arguments[0], "rb") as file:
-            print(f"Accepted: {check(read(file))}.")
+            content = read(file)
+        if lines := batch_lines(content):
+            return check_batch(lines)
+        print(f"Accepted: {check(content)}.")
         return 0
     except Unproved as error:
         print(f"Rejected: {error}.")

@@ -1,15 +1,16 @@
 """Write and check certificates within the limits of time and memory."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from jugplan.certificates import checker
 from jugplan.certificates.writer import Certificate, find_certificate, kinds_to_try, reading_seconds
 from jugplan.formats.files import opened, source_name
 from jugplan.formats.output import AnyPath, check_writable, writing
-from jugplan.model import Budget, InputError, LimitReached, Puzzle, Result
+from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
 from jugplan.runtime.runner import Job, stream
 
 _QUICK_SECONDS = 0.15
@@ -24,9 +25,14 @@ _COPIES = 3
 
 @dataclass(frozen=True)
 class CertificateCheck:
-    holds: bool
+    holds: bool | None
+    """None for a line of a batch whose check reached a limit."""
     message: str
     """What was proved and which lemma was trusted, or why the certificate was rejected."""
+    line: int | None = None
+    id: str | int | None = None
+    failures: tuple["CertificateCheck", ...] = ()
+    """In the verdict on a batch: the lines that do not hold."""
 
 
 def is_certified(puzzle: Puzzle, result: Result, budget: Budget, *, states: int, patterns: int) -> bool:
@@ -46,7 +52,13 @@ def is_certified(puzzle: Puzzle, result: Result, budget: Budget, *, states: int,
     return True
 
 
-def make_certificate(puzzle: Puzzle, result: Result, budget: Budget, kinds: Sequence[str] = ()) -> Certificate:
+def make_certificate(
+    puzzle: Puzzle,
+    result: Result,
+    budget: Budget,
+    kinds: Sequence[str] = (),
+    on_wait: Callable[[], None] = lambda: None,
+) -> Certificate:
     """Raises LimitReached if the result is not proved, or if no certificate is found within the budget."""
     if result.status not in ("optimal", "unsolvable"):
         raise LimitReached(f"the answer is {result.status}, and only optimal and unsolvable have certificates")
@@ -59,7 +71,7 @@ def make_certificate(puzzle: Puzzle, result: Result, budget: Budget, kinds: Sequ
             if not brief.expired:
                 raise
     budget.check()
-    with closing(stream(Job("checker", partial(_find, puzzle, claim, budget, kinds)), budget)) as found:
+    with closing(stream(Job("checker", partial(_find, puzzle, claim, budget, kinds)), budget, on_wait)) as found:
         return next(found)
 
 
@@ -75,18 +87,40 @@ def _find(puzzle: Puzzle, claim: Result, budget: Budget, kinds: Sequence[str]) -
     yield find_certificate(puzzle, claim, budget, kinds)
 
 
-def check_certificate(source: str, budget: Budget) -> CertificateCheck:
-    """Run the checker on a file, or on standard input for `-`. Raises InputError if it is malformed."""
-    most_bytes, name = budget.megabytes * 2**20 // _COPIES, source_name(source)
-    with opened(source) as file:
-        try:
+def check_each(source: str, options: Options) -> Iterator[CertificateCheck]:
+    """Run the checker on a file, or on standard input for `-`. Each line of a batch has the limits to itself.
+
+    For a file of one certificate, raises InputError if it is malformed, and LimitReached at a limit.
+    """
+    most_bytes, name = options.memory_limit * 2**20 // _COPIES, source_name(source)
+    try:
+        with opened(source) as file:
             content = checker.read(file, min(most_bytes, checker.MAX_BYTES))
-        except checker.Malformed as error:
-            raise InputError(f"{name}: {error}") from None
-    if len(content) > most_bytes:
-        raise LimitReached(f"{name} is too large for the memory limit of {budget.megabytes:,} MB")
-    with closing(stream(Job("checker", partial(_check, content, name)), budget)) as verdicts:
-        return next(verdicts)
+        if len(content) > most_bytes:
+            raise LimitReached(f"{name} is too large for the memory limit of {options.memory_limit:,} MB")
+        checker.require(len(content) <= checker.MAX_BYTES, checker.TOO_LARGE)
+    except checker.Malformed as error:
+        raise InputError(f"{name}: {error}") from None
+    if not (lines := checker.batch_lines(content)):
+        yield from list(stream(Job("checker", partial(_check, content, name)), options.budget()))
+    for number, line in lines:
+        reports = [CertificateCheck(None, "")]
+        try:
+            reports.extend(stream(Job("checker", partial(_check_line, line)), options.budget()))
+        except LimitReached as limit:
+            reports.append(replace(reports[-1], holds=None, message=str(limit)))
+        yield replace(reports[-1], line=number)
+
+
+def overall(checks: Sequence[CertificateCheck]) -> CertificateCheck:
+    """The verdict on a whole file. Raises LimitReached if no line fails, but some line has no verdict."""
+    if checks[0].line is None:
+        return checks[0]
+    counts = Counter(check.holds for check in checks)
+    if counts[None] and not counts[False]:
+        raise LimitReached(f"{counts[None]:,} of {len(checks):,} certificates reached a limit")
+    failures = tuple(check for check in checks if not check.holds)
+    return CertificateCheck(not failures, f"{counts[True]:,} of {len(checks):,} certificates hold", failures=failures)
 
 
 def _check(content: bytes, name: str) -> Iterator[CertificateCheck]:
@@ -96,3 +130,12 @@ def _check(content: bytes, name: str) -> Iterator[CertificateCheck]:
         yield CertificateCheck(False, str(error))
     except checker.Malformed as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _check_line(line: bytes) -> Iterator[CertificateCheck]:
+    """The id comes first, so that a line which reaches a limit can be named."""
+    yield CertificateCheck(None, "", id=(identifier := checker.id_of(line)))
+    try:
+        yield CertificateCheck(True, checker.check(line), id=identifier)
+    except (checker.Unproved, checker.Malformed) as error:
+        yield CertificateCheck(False, str(error), id=identifier)

@@ -8,6 +8,7 @@ from jugplan.certificates import checker
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import json_line, plan_data
 from jugplan.model import Amounts, Budget, Disagreement, LimitReached, Puzzle, Result, Target, Task
+from jugplan.model.objective import by_move
 from jugplan.reference.rules import successors
 
 _MAX_LISTED = 1000
@@ -27,13 +28,20 @@ class Certificate(NamedTuple):
     statement: str
     """What the checker says that it proves, and what that rests on."""
 
+    def line(self, identifier: Any) -> str:
+        """The certificate on one line, with an id. A number that the checker might not read is written as text."""
+        is_plain = isinstance(identifier, str) or (isinstance(identifier, int) and identifier.bit_length() <= 64)
+        name = json_line(identifier if is_plain else json_line(identifier))
+        return f'{{"id": {name}, {" ".join(map(str.strip, self.text.splitlines()[1:-1]))}}}\n'
+
 
 def find_certificate(puzzle: Puzzle, result: Result, budget: Budget, kinds: Sequence[str] = ()) -> Certificate:
     """A certificate for an optimal or unsolvable result, which the checker has accepted. By default any kind will do.
 
     Raises Disagreement if the checker shows that the result is false, and LimitReached if the time runs out.
     """
-    claim = {"format": checker.FORMAT, "puzzle": numbered(puzzle), "status": result.status, "cost": result.cost}
+    format = 2 if puzzle.minimize in checker.ADDED_IN_FORMAT_2 else 1  # So older checkers read all that they can.
+    claim = {"format": format, "puzzle": numbered(puzzle), "status": result.status, "cost": result.cost}
     claim["plan"] = plan_data(result.plan)
     head = "".join(f'  "{key}": {json_line(value)},\n' for key, value in claim.items())
     if len(head) > checker.MAX_BYTES - _EVIDENCE_BYTES:
@@ -67,13 +75,15 @@ def reading_seconds(puzzle: Puzzle, result: Result) -> float:
 
 
 def numbered(puzzle: Puzzle) -> dict[str, Any]:
-    """The puzzle's keys, with jug numbers for names and single moves for bans, so the checker need not read those."""
+    """The puzzle's keys, with jug numbers for names and single moves for patterns, which the checker can read."""
     data, task = puzzle_data(puzzle), puzzle.task
     data.pop("names", None)
     if isinstance(task.goal, Target) and "in" in data["goal"]:
         data["goal"]["in"] = task.goal.jugs
     if puzzle.ban:
         data["ban"] = sorted(map(str, set(replace(puzzle, ban=(), forbid=()).moves) - set(puzzle.moves)))
+    for key in data.keys() & {"prices", "rates"}:
+        data[key] = {str(move): value for move, value in by_move(key, data[key], puzzle.labels, puzzle.moves).items()}
     return data
 
 

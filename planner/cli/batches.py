@@ -23,11 +23,17 @@ class _Line(Protocol):
 class _Answered(NamedTuple):
     id: Any
     puzzle: Puzzle | InputError
+    entry: Entry
     answer: Callable[[], Any]
     """Returns the answer, or raises what the question raised."""
 
 
 _L = TypeVar("_L", bound=_Line)
+
+
+def name_of(entry: Entry) -> str:
+    """Such as `line 3, id "quiz"`. Ids may be missing or repeated, so the line comes first."""
+    return entry.place if entry.id is None else f"{entry.place}, id {json_line(entry.id)}"
 
 
 def answer_each(lines: Iterable[_L], answer: Callable[[_L, Puzzle], int], is_batch: bool, as_json: bool) -> int:
@@ -46,7 +52,7 @@ def answer_each(lines: Iterable[_L], answer: Callable[[_L, Puzzle], int], is_bat
                 raise
             result = Result(status="unknown" if isinstance(error, LimitReached) else "error", reason=str(error))
             print(json_line(result_data(result, line.id)) if as_json else f"Error: {error}")
-            code = exits.FAULT if isinstance(error, Fault) else exits.BY_STATUS[result.status]
+            code = exits.for_error(error)
         sys.stdout.flush()
         worst = max(worst, code)
     return worst
@@ -55,14 +61,14 @@ def answer_each(lines: Iterable[_L], answer: Callable[[_L, Puzzle], int], is_bat
 def answer_batch(
     entries: Iterable[Entry], ask: Callable[..., Any], report: Callable[..., int], jobs: int, as_json: bool
 ) -> int:
-    """Ask about `jobs` puzzles at a time, and pass each id, puzzle and answer to `report` in the input's order."""
+    """Ask about `jobs` puzzles at a time, and pass each entry, puzzle and answer to `report` in the input's order."""
     if jobs == 1:  # Each puzzle is answered before the next is read.
-        return answer_each(entries, lambda entry, puzzle: report(entry.id, puzzle, ask(puzzle)), True, as_json)
+        return answer_each(entries, lambda entry, puzzle: report(entry, puzzle, ask(puzzle)), True, as_json)
     from jugplan.runtime.threads import in_order
 
     def ask_if_valid(entry: Entry, on_progress: OnProgress) -> Any:
         return ask(entry.puzzle, on_progress=on_progress) if isinstance(entry.puzzle, Puzzle) else None
 
     with closing(in_order(ask_if_valid, entries, jobs)) as finished:
-        lines = (_Answered(entry.id, entry.puzzle, future.result) for entry, future in finished)
-        return answer_each(lines, lambda line, puzzle: report(line.id, puzzle, line.answer()), True, as_json)
+        lines = (_Answered(entry.id, entry.puzzle, entry, future.result) for entry, future in finished)
+        return answer_each(lines, lambda line, puzzle: report(line.entry, puzzle, line.answer()), True, as_json)

@@ -1,6 +1,6 @@
 """Exit codes."""
 
-from jugplan.model import Status
+from jugplan.model import Fault, InputError, LimitReached, Status
 
 SUCCESS = 0
 NEGATIVE = 1
@@ -19,3 +19,7 @@ BY_STATUS: dict[Status, int] = {
     "unknown": LIMIT,
     "too_long": LIMIT,
 }
+
+
+def for_error(error: InputError | LimitReached | Fault) -> int:
+    return FAULT if isinstance(error, Fault) else LIMIT if isinstance(error, LimitReached) else BAD_INPUT

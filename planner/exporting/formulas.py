@@ -6,12 +6,14 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from jugplan.backends.dimacs import dimacs_lines
 from jugplan.model import Disagreement, InputError, Options, Task
+from jugplan.model.amounts import written
 from jugplan.model.wording import counted
 from jugplan.plugins import registry
+from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.size import check_size
 from jugplan.solving.unrolling import Unrolling
 
@@ -22,10 +24,37 @@ _DIMACS_LEGEND = "In the legend, @t marks move t or the levels after it. Variabl
 _TEXT_LEGEND = "@t marks move t or the levels after it. `a -> b` means that if a holds, so does b."
 
 
+Expected = Literal["sat", "unsat", "unknown"]
+
+
+class Written(NamedTuple):
+    encoding: str
+    variables: int
+    constraints: int
+
+
 def write_formula(
-    format: str, task: Task, options: Options, horizon: int, counts: bool, notes: Sequence[str], path: Path
-) -> Iterator[str]:
-    """Yields the encoding's name. A CP-SAT model is text if `path` ends in .txt, and binary otherwise."""
+    format: str,
+    task: Task,
+    options: Options,
+    horizon: int,
+    counts: bool,
+    notes: Sequence[str],
+    path: Path,
+    expected: Expected | None = None,
+) -> Iterator[Written]:
+    """A CP-SAT model is text if `path` ends in .txt, and binary otherwise."""
+    encoding = _encoding_for(format, options, counts)
+    _, size = _write(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes, path, expected)
+    yield Written(encoding.name, *size)
+
+
+def check_encoding(format: str, options: Options, counts: bool) -> Iterator[str]:
+    """Refuse options with which no puzzle could be written."""
+    yield _encoding_for(format, registry.loaded(options), counts).name
+
+
+def _encoding_for(format: str, options: Options, counts: bool) -> type[AnyEncoding]:
     encoding = registry.load(options.encoding or _DEFAULT_ENCODINGS[format])
     if format not in encoding.backend.exports:
         raise InputError(
@@ -34,8 +63,7 @@ def write_formula(
         )
     if counts and not encoding.backend.integers:
         raise InputError(f"counts: {encoding.name} cannot state the operator counts; use --format text or cpsat")
-    _write(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes, path)
-    yield encoding.name
+    return encoding
 
 
 def write_refutation(
@@ -47,7 +75,7 @@ def write_refutation(
         encoding = registry.load(_DEFAULT_ENCODINGS["dimacs"])
     solver = options.sat_solver if options.sat_solver in _PROVERS else _PROVERS[0]
     plain = replace(options, encoding=encoding, constraints=(), bounds=False)
-    builder = _write("dimacs", task, plain, horizon, notes, formula)
+    builder, _ = _write("dimacs", task, plain, horizon, notes, formula)
     if (steps := builder.refutation(solver)) is None:
         raise Disagreement(
             f"the optimum was given as {horizon + 1:,} moves, but {encoding.name} allows a plan of {horizon:,} or fewer"
@@ -56,17 +84,31 @@ def write_refutation(
     yield f"{encoding.name}, {solver}"
 
 
-def _write(format: str, task: Task, options: Options, horizon: int, notes: Sequence[str], path: Path) -> Any:
-    """Returns the builder. The encoding's back end must export this format."""
-    from jugplan.solving.colours import Colours  # This loads a library, which `--help` should not wait for.
+def _write(
+    format: str,
+    task: Task,
+    options: Options,
+    horizon: int,
+    notes: Sequence[str],
+    path: Path,
+    expected: Expected | None = None,
+) -> tuple[Any, tuple[int, int]]:
+    """Returns the builder and the formula's size. The encoding's back end must export this format."""
+    # These load a library, which `--help` should not wait for.
+    from jugplan.solving.colours import Colours
+    from jugplan.solving.costs import CostEncoding
 
     options = registry.loaded(options)
     encoding, moves = registry.load(options.encoding), registry.load(options.move_encoding, "move_encoding")
     check_size(encoding, task, horizon, "only a shorter horizon would fit", (_DEFAULT_ENCODINGS[format],))
-    unrolling = Unrolling(task, encoding, options, text=format == "text")
+    costs = CostEncoding(task, encoding, options) if format == "cpsat" and not task.objective.counts_moves else None
+    unrolling = costs.unrolling if costs else Unrolling(task, encoding, options, text=format == "text")
     builder: Any = unrolling.builder
     for literal in unrolling.at_most(horizon):
         builder.clause([literal])
+    if costs:
+        builder.model.minimize(costs.total())
+        notes = [*notes, cost_note(task)]
     rules = ", ".join(sorted(rule.name for rule in unrolling.rules)) or "none"
     notes = [
         f"Satisfiable exactly when a plan of at most {counted(horizon, 'move')} exists.",
@@ -74,17 +116,23 @@ def _write(format: str, task: Task, options: Options, horizon: int, notes: Seque
         *notes,
     ]
     with Colours(unrolling).with_any_counts(horizon) if options.bounds else nullcontext():
-        _save_as(format, builder, notes, path)
-    return builder
+        _save_as(format, builder, notes, path, expected)
+        return builder, builder.size()
 
 
-def _save_as(format: str, builder: Any, notes: Sequence[str], path: Path) -> None:
+def cost_note(task: Task) -> str:
+    objective = task.objective
+    return f"The objective is {objective.aim}, counted in steps of {written(objective.amount(1))}."
+
+
+def _save_as(format: str, builder: Any, notes: Sequence[str], path: Path, expected: Expected | None) -> None:
     match format:
         case "dimacs":
             lines = dimacs_lines([*notes, _DIMACS_LEGEND], builder.labels, builder.size(), builder.clauses())
             _save(path, lines, end="")
         case "smtlib":
-            _save(path, chain((f"; {note}" for note in notes), builder.smtlib()))
+            status = [f"(set-info :status {expected})"] if expected else []
+            _save(path, chain((f"; {note}" for note in notes), status, builder.smtlib()))
         case "text":
             comments = (f"# {note}" for note in [*notes, _TEXT_LEGEND])
             _save(path, chain(comments, builder.lines()))

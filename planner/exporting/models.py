@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, TextIO, cast
+from typing import Literal, TextIO, TypeVar, cast
 
 from jugplan.exporting import pddl
 from jugplan.exporting.formulas import write_formula
@@ -22,14 +22,14 @@ from jugplan.formats.output import (
     writing,
 )
 from jugplan.model import InputError, Options, Puzzle
-from jugplan.model.errors import quoted
-from jugplan.model.ranges import check_choice
+from jugplan.model.ranges import check_choice, check_whole
 from jugplan.plugins.registry import located, plugin_files
 from jugplan.portfolio.solve import task_with_goal
 from jugplan.runtime.runner import Job, stream
 
 Format = Literal["dimacs", "cpsat", "smtlib", "text", "pddl"]
 MAX_HORIZON = 10**9
+_Report = TypeVar("_Report")
 
 
 def export(
@@ -48,14 +48,10 @@ def export(
     With `counts`, a CP-SAT model also holds the operator counts.
     No file among `inputs` is replaced. Raises LimitReached if a formula cannot be built within the limits.
     """
-    check_choice("format", format, Format)
+    check_request(format, horizon, counts, options or Options())
     task, options = task_with_goal(puzzle), located(options or Options())
     if horizon is None and format != "pddl":
         raise InputError(f"horizon: missing; {format} needs the most moves that a plan may have, as in --horizon 8")
-    if horizon is not None and (type(horizon) is not int or not 0 <= horizon <= MAX_HORIZON):
-        raise InputError(f"horizon: expected a whole number from 0 to {MAX_HORIZON:,}, got {quoted(horizon)}")
-    if format == "pddl" and (options.encoding or counts):
-        raise InputError("encoding: PDDL states the puzzle itself, so it takes no encoding and no counts")
     file = Path(output) if isinstance(output, str | os.PathLike) else None
     domain_file = None
     if file and format == "pddl" and not is_stream(file):
@@ -89,10 +85,18 @@ def export(
     return files
 
 
-def in_worker(call: partial[Iterator[str]], options: Options, spent: float = 0.0) -> str:
+def check_request(format: Format, horizon: int | None, counts: bool, options: Options) -> None:
+    check_choice("format", format, Format)
+    if horizon is not None:
+        check_whole("horizon", horizon, 0, MAX_HORIZON)
+    if format == "pddl" and (options.encoding or counts):
+        raise InputError("encoding: PDDL states the puzzle itself, so it takes no encoding and no counts")
+
+
+def in_worker(call: partial[Iterator[_Report]], options: Options, spent: float = 0.0) -> _Report:
     budget = options.budget().share(seconds=options.time_limit - spent)
-    [made_by] = stream(Job("solver", call, plugin_files(options)), budget)
-    return made_by
+    [report] = stream(Job("solver", call, plugin_files(options)), budget)
+    return report
 
 
 def notes_on(puzzle: Puzzle) -> list[str]:

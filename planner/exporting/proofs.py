@@ -9,14 +9,9 @@ from typing import Literal
 
 from jugplan.exporting.formulas import write_refutation
 from jugplan.exporting.models import in_worker, notes_on
-from jugplan.formats.output import (
-    AnyPath,
-    check_not_input,
-    check_own_output,
-    replacing_own,
-)
-from jugplan.model import InputError, Options, Puzzle, Result, Switch, TooLarge
-from jugplan.model.errors import LimitReached, quoted
+from jugplan.formats.output import AnyPath, check_folder, check_not_input, check_own_output, make_folder, replacing_own
+from jugplan.model import Options, Puzzle, Result, Switch, TooLarge
+from jugplan.model.errors import LimitReached
 from jugplan.plugins.registry import located, plugin_files
 from jugplan.portfolio.solve import task_with_goal
 
@@ -59,10 +54,7 @@ def write_proof(
         return Proof("not_applicable", f"no proof was written: {reason}{stale}")
     pruned = not set(options.prune) <= set(RULES_ONLY)
     horizon = len(result.plan or ()) - 1
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"proof: {quoted(folder)} cannot be made a folder: {(error.strerror or '').lower()}") from None
+    make_folder("proof", folder)
     try:
         with replacing_own(formula) as cnf, replacing_own(refutation) as drat:
             call = partial(write_refutation, task, options, horizon, notes_on(puzzle), cnf, drat)
@@ -78,8 +70,7 @@ def write_proof(
 
 def check_proof_folder(folder: AnyPath, inputs: Collection[AnyPath | None]) -> None:
     """Refuse a folder in which a proof would replace an input, or any file but an earlier proof."""
-    if os.path.lexists(folder) and not os.path.isdir(folder):
-        raise InputError(f"proof: {quoted(folder)} cannot be made a folder: a file has that name")
+    check_folder("proof", folder)
     for path in (Path(folder, _FORMULA), Path(folder, _REFUTATION)):
         check_not_input(path, inputs)
         check_own_output(path)
@@ -89,7 +80,7 @@ def _nothing_to_refute(puzzle: Puzzle, result: Result) -> str | None:
     if result.status == "unsolvable":
         return "a refutation covers plans up to one length, so it cannot show that there is none at all"
     if not puzzle.task.objective.counts_moves:
-        return "a refutation covers plans up to one length, so it cannot show that a plan uses least water"
+        return "a refutation covers plans up to one length, so it cannot show that a plan costs least"
     if result.status != "optimal":
         return "no optimal plan was found"
     return None if result.plan else "the goal is met at the start, and no plan is shorter than that"

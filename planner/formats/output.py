@@ -11,6 +11,7 @@ from typing import TextIO
 
 from jugplan.formats.files import MAX_PUZZLE_BYTES
 from jugplan.model import InputError
+from jugplan.model.errors import quoted
 
 AnyPath = str | os.PathLike[str]
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -58,6 +59,20 @@ def check_writable(path: AnyPath) -> None:
     with _refusing(path):
         if not is_stream(path):
             _new_scratch(Path(path)).unlink()
+
+
+def check_folder(field: str, folder: AnyPath) -> None:
+    if os.path.lexists(folder) and not os.path.isdir(folder):
+        raise InputError(f"{field}: {quoted(folder)} cannot be made a folder: a file has that name")
+
+
+def make_folder(field: str, folder: AnyPath) -> None:
+    check_folder(field, folder)
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = (error.strerror or "").lower()
+        raise InputError(f"{field}: {quoted(folder)} cannot be made a folder: {cause}") from None
 
 
 def is_stream(path: AnyPath) -> bool:

@@ -15,7 +15,7 @@ from jugplan.arithmetic.scaling import one_jug_goals, scaled
 from jugplan.engines.counting.bound import counting_bound
 from jugplan.engines.counting.one_jug import OneJugBound, one_jug_bound
 from jugplan.engines.regression.search import Regression
-from jugplan.model import Disagreement, Options, Plan, Puzzle, State, Task
+from jugplan.model import Amount, Disagreement, Options, Plan, Puzzle, State, Task
 from jugplan.model.budget import Budget
 from jugplan.model.errors import LimitReached
 from jugplan.model.events import PlanFound, Unsolvable
@@ -44,7 +44,7 @@ Method = Literal["search", "counting", "regression"]
 class Generated:
     id: str
     puzzle: Puzzle
-    optimum: int | Literal["unsolvable"]
+    optimum: Amount | Literal["unsolvable"]
     plan: Plan | None
     proved_by: tuple[Method, ...]
     """Each of these proves the optimum by itself. Every plan is replayed as well."""
@@ -54,7 +54,7 @@ def generate(request: Request) -> Iterator[Generated]:
     """Distinct puzzles as requested, lazily. Raises LimitReached if it finds no more, or runs out of time."""
     rng = random.Random(request.seed)
     unsolvable = set(rng.sample(range(request.count), round(request.count * request.unsolvable)))
-    sampler = _Sampler(request, rng)
+    sampler, prefix = _Sampler(request, rng), f"{request.goal}-{request.seed}-{request.fingerprint()}"
     for number in range(request.count):
         if request.time_limit is None:
             sampler.budget = Budget(Options.time_limit, Options.memory_limit)
@@ -65,7 +65,7 @@ def generate(request: Request) -> Iterator[Generated]:
                 if sampler.work > _PATIENCE:
                     raise LimitReached(_nothing_found(request, number, number in unsolvable))
                 made = sampler.unsolvable() if number in unsolvable else sampler.solvable()
-            generated = _checked(f"{request.goal}-{request.seed}-{number + 1}", made, sampler.budget)
+            generated = _checked(f"{prefix}-{number + 1}", made, sampler.budget)
         except LimitReached as limit:
             raise LimitReached(f"gave up after {number:,} of {request.count:,} puzzles: {limit}") from None
         sampler.used.add(made.puzzle)
@@ -77,7 +77,7 @@ def generate(request: Request) -> Iterator[Generated]:
 class _Answer:
     puzzle: Puzzle
     plan: Plan | None
-    cost: int | None
+    cost: Amount | None
     by: Method
 
 
@@ -137,7 +137,8 @@ class _Sampler:
         task, request, searched = draft.puzzle.task, self.request, _Searched()
         step = (len(task.moves) + 1) * (1 + len(task.jugs) // 8)
         work, some_suits = _DRAFT_WORK, whatever_it_costs
-        for cost, state in best_first(task, searched.parents):
+        for units, state in best_first(task, searched.parents):
+            cost = task.objective.amount(units)
             if request.is_past(cost) and not whatever_it_costs:
                 break
             for values in draft.goals_met(state):
@@ -208,7 +209,7 @@ class _Sampler:
 class _Searched:
     def __init__(self) -> None:
         self.parents: Parents = {}
-        self.best: dict[Values, tuple[int, State]] = {}
+        self.best: dict[Values, tuple[Amount, State]] = {}
         """For each goal met so far, its optimum and the state where a best plan ends."""
         self.cut_short = False
 
@@ -242,7 +243,7 @@ def _checked(identifier: str, answer: _Answer, budget: Budget) -> Generated:
     confirmed = bool(argued)
     if answer.plan is not None:
         try:
-            sound = verified_cost(task, answer.plan) == cost and not argued
+            sound = task.objective.amount(verified_cost(task, answer.plan)) == cost and not argued
         except BadPlan:
             sound = False
         if sound and answer.by != "counting":
@@ -257,7 +258,7 @@ def _checked(identifier: str, answer: _Answer, budget: Budget) -> Generated:
         if not sound:
             raise Disagreement(f"the optimum of {cost} for {puzzle} fails its replay or the counting bound")
     checks: tuple[Method, ...] = ("search", "counting") if confirmed and answer.by == "search" else (answer.by,)
-    optimum: int | Literal["unsolvable"] = "unsolvable" if cost is None else cost
+    optimum: Amount | Literal["unsolvable"] = "unsolvable" if cost is None else cost
     return Generated(id=identifier, puzzle=puzzle, optimum=optimum, plan=answer.plan, proved_by=checks)
 
 

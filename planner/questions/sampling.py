@@ -1,12 +1,15 @@
 """What kind of puzzle is wanted, and random puzzles of that kind."""
 
+import hashlib
 import random
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Literal
 
-from jugplan.model import Goal, InputError, ObjectiveName, Options, Puzzle, State
+from jugplan.formats.puzzles import puzzle_data
+from jugplan.formats.results import json_text
+from jugplan.model import Amount, Goal, InputError, ObjectiveName, Options, Puzzle, State
 from jugplan.model.amounts import MAX_CAPACITY
 from jugplan.model.errors import quoted
 from jugplan.model.puzzle import MAX_JUGS
@@ -24,11 +27,11 @@ class Request:
 
     count: int = 10
     seed: int = 0
-    jugs: int = 3
+    jugs: int | tuple[int, int] = 3
     capacity: tuple[int, int] = (2, 30)
     goal: GoalKind = "target"
     optimum: tuple[int, int | None] = (1, None)
-    """In moves, or in water under a water objective."""
+    """In the objective's unit: moves, water or price."""
     unsolvable: float = 0.0
     """The share of puzzles with no plan."""
     start: Start | None = None
@@ -41,6 +44,8 @@ class Request:
     target_in: Sequence[int | str] | None = None
     """The jugs that count for a target: `--in`."""
     minimize: ObjectiveName = "moves"
+    prices: Mapping[str, Amount] | None = field(default=None, hash=False)
+    rates: Mapping[str, Amount] | None = field(default=None, hash=False)
     time_limit: float | None = None
     """Seconds for the whole request. Without it, each puzzle may take 60."""
 
@@ -49,7 +54,7 @@ class Request:
             Options(time_limit=self.time_limit)  # Raises InputError for a bad value.
         check_whole("count", self.count, 1, 10**6)
         check_whole("seed", self.seed, 0, 2**63)
-        check_whole("jugs", self.jugs, 1, MAX_JUGS)
+        check_range("jugs", self.jug_range, 1, MAX_JUGS, open_ended=False)
         check_whole("forbidden", self.forbidden, 0, 100)
         check_range("capacity", self.capacity, 1, MAX_CAPACITY, open_ended=False)
         check_range("optimum", self.optimum, 0, 10**18, open_ended=True)
@@ -61,15 +66,30 @@ class Request:
             check_choice("start", self.start, Start)
         if self.target_in is not None and self.goal != "target":
             raise InputError("in: only goes with a target goal")
-        self._check_possible(self.with_rules([1] * self.jugs, Goal(target=1, jugs=self.target_in)))
+        self._sample(self.jug_range[0])  # The rules may name only jugs that every puzzle has.
+        self._check_possible(self._sample(self.jug_range[1]))
+
+    @property
+    def jug_range(self) -> tuple[int, int]:
+        return self.jugs if isinstance(self.jugs, tuple | list) else (self.jugs, self.jugs)
+
+    def fingerprint(self) -> str:
+        """A hash of the settings that choose the puzzles, apart from the goal and the seed, which an id spells out."""
+        draws = [self.count, self.jug_range, self.capacity, self.optimum, float(self.unsolvable), self.forbidden]
+        settings = [*draws, self.first_levels, puzzle_data(self._sample(self.jug_range[0]))]
+        return hashlib.sha256(json_text(settings).encode()).hexdigest()[:8]
+
+    def _sample(self, jugs: int) -> Puzzle:
+        return self.with_rules([1] * jugs, Goal(target=1, jugs=self.target_in))
 
     def with_rules(self, capacities: Sequence[int], goal: Goal | None = None) -> Puzzle:
-        return Puzzle(capacities, goal, tap=self.tap, drain=self.drain, ban=self.ban, minimize=self.minimize)
+        rules = {key: getattr(self, key) for key in ("tap", "drain", "ban", "minimize", "prices", "rates")}
+        return Puzzle(capacities, goal, **rules)
 
-    def allows(self, optimum: int) -> bool:
+    def allows(self, optimum: Amount) -> bool:
         return optimum >= self.optimum[0] and not self.is_past(optimum)
 
-    def is_past(self, optimum: int) -> bool:
+    def is_past(self, optimum: Amount) -> bool:
         return self.optimum[1] is not None and optimum > self.optimum[1]
 
     def _check_possible(self, sample: Puzzle) -> None:
@@ -78,11 +98,11 @@ class Request:
             return
         if not task.can_fill and self.first_levels == "empty":
             raise InputError("start: empty jugs with no tap can do nothing; choose full or random")
-        if self.minimize == "drawn" and not task.can_fill:
-            raise InputError("optimum: with no tap, no water is ever drawn")
+        if not any(task.objective.price(move) or task.rate(move) for move in task.moves):
+            raise InputError(f"optimum: under these rules, no move counts towards {task.objective.aim}")
         if self.goal == "total" and not (task.can_fill or task.can_empty):
             raise InputError("goal: with no tap and no drain, the total never changes")
-        if self.minimize == "moves" and least >= (states := (self.capacity[1] + 1) ** self.jugs):
+        if task.objective.counts_moves and least >= (states := (self.capacity[1] + 1) ** len(task.jugs)):
             raise InputError(f"optimum: such jugs have at most {states:,} states, so no best plan has {least:,} moves")
 
     @property
@@ -95,17 +115,19 @@ class Draft:
 
     def __init__(self, request: Request, rng: random.Random, *, common_factor: bool = False) -> None:
         self._request, self._rng = request, rng
-        self._capacities = capacities = self._draw_capacities(common_factor)
+        fewest, most = request.jug_range
+        jugs = fewest if fewest == most else rng.randint(fewest, most)  # Even a draw of one value would use up `rng`.
+        self._capacities = capacities = self._draw_capacities(jugs, common_factor)
         starts = {
             "empty": None,
-            "full": [0] * (request.jugs - 1) + capacities[-1:],
+            "full": [0] * (jugs - 1) + capacities[-1:],
             "random": [rng.randint(0, capacity) for capacity in capacities],
         }
         start = starts[request.first_levels]
-        forbid = sorted({self._draw_state() for _ in range(request.forbidden)} - {tuple(start or [0] * request.jugs)})
+        forbid = sorted({self._draw_state() for _ in range(request.forbidden)} - {tuple(start or [0] * jugs)})
         self.puzzle = replace(request.with_rules(capacities), start=start, forbid=forbid)
         # The jugs that the goal is about. A goal about one level would be a target, so it has two or three if it can.
-        self._watched = sorted(rng.sample(range(request.jugs), rng.randint(min(2, request.jugs), min(3, request.jugs))))
+        self._watched = sorted(rng.sample(range(jugs), rng.randint(min(2, jugs), min(3, jugs))))
         if request.goal == "target":
             sample = replace(self.puzzle, goal=Goal(target=0, jugs=request.target_in))
             self._watched = list(getattr(sample.task.goal, "jugs", ()))
@@ -139,9 +161,9 @@ class Draft:
                 goal = Goal(amounts=values)
         return replace(self.puzzle, goal=goal)
 
-    def _draw_capacities(self, common_factor: bool) -> list[int]:
+    def _draw_capacities(self, jugs: int, common_factor: bool) -> list[int]:
         """Sorted, so that no two puzzles differ only in their jugs' order, and distinct if the range allows."""
-        (least, most), jugs = self._request.capacity, self._request.jugs
+        least, most = self._request.capacity
         factor = self._rng.choice([2, 3, 5]) if common_factor else 1
         sizes = range(factor * -(-least // factor), most + 1, factor)
         sizes = sizes if len(sizes) >= jugs else range(least, most + 1)

@@ -21,6 +21,17 @@ def ample():
     return Budget(100, 2000)
 
 
+def priced(puzzle, rng):
+    """The puzzle with random prices and rates, among them zeros and decimals."""
+
+    def tariff():
+        patterns = ["*", "fill *", "empty *", "pour * *", *map(str, puzzle.moves)]
+        values = [0, 1, 2, 7, 1000, Decimal("0.25")]
+        return {pattern: rng.choice(values) for pattern in patterns if rng.random() < 0.3}
+
+    return replace(puzzle, prices=tariff() | {"fill 0": rng.randint(0, 3)}, rates=tariff())
+
+
 def result_of(puzzle, plan):
     """The claim that `plan` is optimal; or, for None, that there is no plan."""
     if plan is None:
@@ -31,7 +42,8 @@ def result_of(puzzle, plan):
 def certificate(puzzle, plan, evidence):
     result = result_of(puzzle, plan)
     claim = {"status": result.status, "cost": result.cost, "plan": plan_data(plan)}
-    return loaded(json_line({"format": 1, "puzzle": writer.numbered(puzzle), **claim, "evidence": evidence}))
+    format = 2 if puzzle.minimize in ("wasted", "price") else 1
+    return loaded(json_line({"format": format, "puzzle": writer.numbered(puzzle), **claim, "evidence": evidence}))
 
 
 def loaded(text):

@@ -114,6 +114,22 @@ def test_solve_writes_what_check_certificate_accepts(capsys, flags, code, truste
     assert command(capsys, "check-certificate", "out.json") == (0, f"Accepted: {trusted}.\n", "")
 
 
+@pytest.mark.parametrize(
+    ("rules", "format"),
+    [
+        ({"minimize": "moved"}, 1),
+        ({"minimize": "wasted"}, 2),
+        ({"prices": {"*": 1, "fill big": 2.5}, "rates": {"pour * big": 1e-15}, "names": ["small", "big"]}, 2),
+        ({"prices": {"empty 0": 1}, "ban": ["empty 0"]}, 2),
+    ],
+)
+def test_only_prices_and_wasted_water_need_format_2(tmp_path, rules, format):
+    puzzle = Puzzle([0.3, 0.5], Goal(target=0.4), **rules)
+    jugplan.write_certificate(puzzle, result_of(puzzle, best_plan(puzzle.task)), "out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["format"] == format
+    assert jugplan.check_certificate("out.json").holds
+
+
 def test_check_certificate_has_a_code_for_each_outcome(capsys, tmp_path):
     path = tmp_path / "given.json"
     jugplan.write_certificate(EASY, result_of(EASY, best_plan(EASY.task)), path)
@@ -121,8 +137,12 @@ def test_check_certificate_has_a_code_for_each_outcome(capsys, tmp_path):
     path.write_text(json.dumps(data | {"cost": 7}))
     code, out, _ = command(capsys, "check-certificate", path, "--json")
     assert (code, json.loads(out)["holds"]) == (1, False)
-    path.write_text(json.dumps(data | {"format": 2}))
-    assert command(capsys, "check-certificate", path) == (2, "", f"jugplan: {path}: expected an object with format 1\n")
+    path.write_text(json.dumps(data | {"format": 3}))
+    assert command(capsys, "check-certificate", path) == (
+        2,
+        "",
+        f"jugplan: {path}: expected an object with format 1 or 2\n",
+    )
     with pytest.raises(InputError, match="no such file"):
         jugplan.check_certificate("absent.json")
     endless = {"puzzle": ENDLESS, "status": "unsolvable", "cost": None, "plan": None, "evidence": {"kind": "search"}}
@@ -173,7 +193,7 @@ def test_an_output_that_cannot_take_a_certificate_is_refused(capsys, tmp_path):
     (tmp_path / "two.jsonl").write_text(line * 2)
     for arguments, problem in [
         (["one.json", "--certificate", "one.json"], "also an input"),
-        (["two.jsonl", "--certificate", "out.json"], "this batch holds several"),
+        (["two.jsonl", "--certificate", "two.jsonl"], "also an input"),
         (["one.json", "--certificate", "absent/out.json"], "cannot be written"),
         (["one.json", "--certificate", "out.json", "--html", "./out.json"], "a different file"),
         (["one.json", "--certificate", "out.json", "--closest"], "does not go with --closest"),

@@ -123,6 +123,11 @@ def test_any_basis_of_the_whole_lattice_will_do_but_not_one_of_another():
     assert verdict(data) == "unproved"
 
 
+def test_no_price_is_so_high_that_a_plan_is_overlooked():
+    for tariff in ({"prices": {"*": 10**18}}, {"rates": {"*": 10**18}}):
+        assert verdict(certificate(Puzzle([4, 9], Goal(target=6), **tariff), None, {"kind": "search"})) == "refuted"
+
+
 def test_a_bound_that_falls_short_does_not_call_the_claim_false():
     puzzle = Puzzle([4, 9], Goal(target=6), ban=["fill 1"])
     assert verdict(certificate(puzzle, best_plan(puzzle.task), case("counting")["evidence"])) == "unproved"
@@ -167,7 +172,13 @@ def test_an_illegal_plan_is_rejected(plan, problem):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ('"format": 1', '"format": 2', "format 1"),
+        ('"format": 1', '"format": 3', "format 1 or 2"),
+        ('"capacities"', '"minimize": "wasted", "capacities"', "wasted needs format 2"),
+        ('"capacities"', '"minimize": "price", "capacities"', "price needs format 2"),
+        ('"capacities"', '"prices": {"fill 0": 1}, "capacities"', "minimize: expected price"),
+        ('"capacities"', '"minimize": "price", "rates": {"fill 0": -1}, "capacities"', "no negative number"),
+        ('"capacities"', '"minimize": "price", "rates": {"fill 0": true}, "capacities"', "rates: expected a list"),
+        ('"capacities"', '"minimize": "price", "prices": {"fill *": 1}, "capacities"', "prices: unknown key"),
         ('"format": 1', '"format": true', "format 1"),
         ('"capacities"', '"leaky": true, "capacities"', "puzzle: unknown key 'leaky'"),
         ('"capacities"', '"capacities": [1], "capacities"', "given twice"),

@@ -7,7 +7,18 @@ from decimal import Decimal
 from itertools import combinations, product
 
 import pytest
-from certifying import KINDS, all_evidence, ample, certificate, is_true, longer_plan, mutated, result_of, verdict
+from certifying import (
+    KINDS,
+    all_evidence,
+    ample,
+    certificate,
+    is_true,
+    longer_plan,
+    mutated,
+    priced,
+    result_of,
+    verdict,
+)
 from support import random_puzzles
 
 from jugplan import Goal, InputError, Puzzle, solve
@@ -15,8 +26,8 @@ from jugplan.arithmetic.evidence import NoCombination
 from jugplan.arithmetic.invariants import violated_invariant
 from jugplan.certificates import checker
 from jugplan.certificates.writer import find_certificate, make_evidence, numbered
+from jugplan.formats.puzzles import puzzle_from
 from jugplan.formats.results import json_line
-from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_plan
 
 pytestmark = pytest.mark.slow
@@ -30,8 +41,10 @@ def mixed_puzzles(seed, count):
     yield from random_puzzles(seed, count, jugs=(1, 3), classic=True)
     yield from random_puzzles(seed + 1, count, jugs=(1, 3))
     yield from random_puzzles(seed + 2, count, jugs=(2, 4), largest=6, rules=True)
-    for objective in ("poured", "drawn", "moved"):
+    for objective in ("poured", "drawn", "wasted", "moved"):
         yield from random_puzzles(seed + 3, count // 5, rules=True, minimize=objective)
+    rng = random.Random(seed)
+    yield from (priced(puzzle, rng) for puzzle in random_puzzles(seed + 4, count // 2, largest=6, rules=True))
 
 
 def test_a_true_claim_is_never_refuted_and_the_searches_always_prove_it():
@@ -64,6 +77,21 @@ def test_no_certificate_of_a_false_claim_is_accepted():
                     assert outcome != ("refuted" if true else "accepted"), data
                     false_claims[evidence["kind"]] += not true
     assert all(false_claims[kind] >= 150 for kind in KINDS), false_claims
+
+
+def test_a_changed_price_or_rate_is_accepted_exactly_when_the_claim_stays_true():
+    rng, outcomes = random.Random(7), Counter()
+    for plain in random_puzzles(7, 120, jugs=(2, 3), largest=6, classic=True):
+        if plan := best_plan((puzzle := priced(plain, rng)).task):
+            data = certificate(puzzle, plan, {"kind": "search"})
+            for _ in range(3):
+                tariff = data["puzzle"].setdefault(rng.choice(["prices", "rates"]), {})
+                tariff[str(rng.choice(puzzle.moves))] = rng.choice([0, 0, Decimal("0.1"), 5])
+                # The cost is kept right, so that it is the search that has to fail.
+                data["cost"] = result_of(puzzle_from(data["puzzle"]), plan).cost
+                assert verdict(data) == ("accepted" if is_true(data) else "refuted"), data
+                outcomes[verdict(data)] += 1
+    assert min(outcomes["accepted"], outcomes["refuted"]) >= 15, outcomes
 
 
 def test_counting_is_exact_for_one_jug_under_the_plain_rules():
@@ -111,12 +139,11 @@ def test_no_method_proves_one_move_too_many():
     for puzzle in mixed_puzzles(6, 150):
         if (plan := best_plan(puzzle.task)) is None:
             continue
-        rules, water = (
-            as_checker_reads(puzzle),
-            verified_cost(puzzle.task, plan) if not puzzle.task.objective.counts_moves else 0,
-        )
+        rules = as_checker_reads(puzzle)
         with pytest.raises(checker.Refuted):
-            checker.by_search(rules, len(plan), water)
+            checker.by_search(rules, len(plan), rules.replay(list(map(str, plan))))
+        if not puzzle.task.objective.counts_moves:
+            continue
         with pytest.raises(checker.Refuted):
             checker.by_regression(rules, len(plan))
         if evidence := make_evidence("counting", puzzle.task, ample()):

@@ -18,6 +18,7 @@ DATA = {"capacities": [4, 9], "goal": {"target": 6}}
 
 def test_every_exported_name_exists():
     assert all(getattr(jugplan, name) for name in jugplan.__all__)
+    assert set(jugplan.__all__) <= set(dir(jugplan))
     with pytest.raises(AttributeError):
         _ = jugplan.slove
 
@@ -32,6 +33,24 @@ def test_each_function_takes_a_dict(tmp_path):
     assert jugplan.write_proof(DATA, result, tmp_path, prune=["undo"]).status == "written"
     assert "Optimal: 8 moves" in jugplan.plan_page(DATA, result)
     assert jugplan.state_graph(DATA).startswith("<svg")
+
+
+def test_a_dict_is_no_result_and_no_options(tmp_path):
+    for function, more in [("plan_page", []), ("write_proof", [tmp_path]), ("write_certificate", [tmp_path / "c"])]:
+        with pytest.raises(InputError, match="^result: expected the Result"):
+            getattr(jugplan, function)(DATA, {"status": "optimal"}, *more)
+    with pytest.raises(InputError, match="expected Options"):
+        jugplan.solve(DATA, {"time_limit": 5})
+
+
+def test_solve_takes_the_items_of_generate_and_of_a_batch(tmp_path):
+    [made] = jugplan.generate(count=1)
+    assert jugplan.solve(made).cost == made.optimum
+    (path := tmp_path / "batch.jsonl").write_text("{}\n" + json.dumps({"id": "a", "puzzle": DATA}))
+    bad, good = jugplan.load_batch(path)
+    with pytest.raises(InputError, match="^line 1: capacities: missing"):
+        jugplan.solve(bad)
+    assert (good.id, jugplan.solve(good).cost) == ("a", 8)
 
 
 def test_keywords_replace_fields_of_options():

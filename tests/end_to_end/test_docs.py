@@ -41,8 +41,9 @@ def test_commands(page, run_there):
     commands = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
     for command in commands:
         if command.strip() and command not in NOT_RUN_HERE:
-            if command.startswith("cadical") and not shutil.which("cadical"):
-                pytest.skip("the standalone cadical is not installed")
+            for solver in re.findall(r"(?:^|\$\()(cadical|z3) ", command):
+                if not shutil.which(solver):
+                    pytest.skip(f"the standalone {solver} is not installed")
             expected = re.search(r"# exit (\d+)$", command)
             done = run_there("bash", "-c", command.removeprefix("uv run "))
             assert done.returncode == (int(expected[1]) if expected else 0), f"{command}\n{done.stderr}"

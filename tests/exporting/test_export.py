@@ -89,6 +89,21 @@ def test_ortools_reloads_the_model(encoding, name, tmp_path):
         assert solver.solve(model) == (cp_model.OPTIMAL if exists else cp_model.INFEASIBLE), (puzzle, horizon)
 
 
+PRICED = Puzzle([3, 5], Goal(target=4), prices={"*": 1, "fill 1": 9.5}, rates={"empty *": 20, "pour 0 1": 2})
+
+
+@pytest.mark.parametrize("counts", [False, True])
+@pytest.mark.parametrize("puzzle", [PRICED, replace(PUZZLE, minimize="wasted")], ids=["price", "wasted"])
+def test_a_cpsat_model_minimises_the_cost(puzzle, counts):
+    from ortools.sat.python import cp_model
+
+    export(puzzle, "cpsat", text := io.StringIO(), horizon=10, counts=counts)
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    assert model.proto.parse_text_format(text.getvalue())
+    assert (solver.solve(model), solver.objective_value) == (cp_model.OPTIMAL, optimum(puzzle))
+
+
 AWKWARD = [
     Puzzle([2, 3], Goal(amounts=[2, 2, 2])),
     Puzzle([2, 2, 3], Goal(amounts=[2, 2]), names=["a)", "; (b", "ü"], drain=False),
@@ -143,21 +158,21 @@ def test_pddl_has_exactly_the_moves_and_goal_states_of_the_rules(puzzle, tmp_pat
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("minimize", ["moves", "poured", "drawn", "moved"])
+@pytest.mark.parametrize("minimize", ["moves", "poured", "drawn", "wasted", "moved", "price"])
 @pytest.mark.parametrize("spare", [-1, 0])
 def test_a_pddl_validator_gives_the_best_plan_its_cost_within_the_horizon(minimize, spare, tmp_path):
     from unified_planning.engines.plan_validator import SequentialPlanValidator
     from unified_planning.io import PDDLReader
 
-    puzzle = Puzzle([3, 5], Goal(target=4), minimize=minimize)
+    puzzle = PRICED if minimize == "price" else Puzzle([3, 5], Goal(target=4), minimize=minimize)
     task, actions = puzzle.task, []
     state, plan = task.start, best_plan(task)
     for move in plan:
         before, state = state, after(task, state, move)
         name = move.kind if move.kind != "pour" else "pour-part" if state[move.source] else "pour-all"
         actions.append(f"({name} {' '.join(f'jug{jug}' for jug in move.jugs)})")
-        owed = 0 if minimize == "moves" else move_cost(task, before, move, state)
-        actions += [f"(pay-{coin})" for coin in (4, 2, 1) if owed & coin]
+        owed = move_cost(task, before, move, state) - task.objective.price(move)
+        actions += [f"(pay-{coin})" for coin in (2**place for place in range(12, -1, -1)) if owed & coin]
     reader = PDDLReader()
     problem = reader.parse_problem(*map(str, export(puzzle, "pddl", tmp_path / "p.pddl", horizon=len(plan) + spare)))
     verdict = SequentialPlanValidator().validate(problem, reader.parse_plan_string(problem, "\n".join(actions)))
@@ -179,6 +194,7 @@ ENHSP = importlib.util.find_spec("up_enhsp")
         Puzzle([3, 3, 4], Goal(target=2), minimize="drawn"),
         Puzzle([3, 5, 7], Goal(levels=[1, None, 0]), minimize="poured"),
         Puzzle([3, 5], Goal(target=4), drain=False),
+        PRICED,
     ],
 )
 def test_enhsp_finds_the_optimum(puzzle, tmp_path):
@@ -283,7 +299,7 @@ def test_a_wrong_optimum_gets_no_proof(tmp_path):
     [
         (Puzzle([4], Goal(target=0)), Result(status="optimal", plan=()), {}, "not_applicable", "met at the start"),
         (Puzzle([4], Goal(target=1)), Result(status="unsolvable"), {}, "not_applicable", "none at all"),
-        (replace(PUZZLE, minimize="drawn"), solved(PUZZLE), {}, "not_applicable", "least water"),
+        (replace(PUZZLE, minimize="drawn"), solved(PUZZLE), {}, "not_applicable", "costs least"),
         (PUZZLE, replace(solved(PUZZLE), status="feasible"), {}, "not_applicable", "no optimal plan"),
         (PUZZLE, replace(solved(PUZZLE), seconds=5), {"time_limit": 5}, "unfinished", "time limit of 5 s"),
         (PUZZLE, Result(status="optimal", plan=(Move.fill(0),) * 50_000), {"memory_limit": 1}, "unfinished", "memory"),

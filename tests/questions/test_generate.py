@@ -1,5 +1,7 @@
 """`generate`: the request is honoured, and the key is right."""
 
+import json
+from decimal import Decimal
 from itertools import islice
 
 import pytest
@@ -9,6 +11,7 @@ import jugplan
 from jugplan import Disagreement, InputError
 from jugplan.cli import main
 from jugplan.engines.counting.one_jug import OneJugBound
+from jugplan.formats.puzzles import puzzle_from
 from jugplan.model.errors import LimitReached
 from jugplan.questions.generate import generate
 from jugplan.questions.sampling import Request
@@ -22,6 +25,7 @@ RULES = {
     "sealed": {"tap": False, "ban": ["empty 2"]},
     "mixed": {"ban": ["fill 0"], "forbidden": 2, "start": "random"},
     "water": {"minimize": "poured", "drain": False},
+    "wasted": {"minimize": "wasted", "ban": ["fill 0"]},
 }
 
 
@@ -44,6 +48,28 @@ def test_the_request_is_honoured_and_the_key_is_right(kind, rules):
         else:
             assert 3 <= item.optimum == optimum(puzzle) == verified_cost(puzzle.task, item.plan) <= 7
     assert any(item.puzzle.forbid for item in made) == bool(request.forbidden)
+
+
+def test_prices_and_the_optimum_are_in_the_users_unit(capsys):
+    assert main(["generate", "--price", "*=0.5", "--rate", "empty *=0.01", "--optimum", "2..4"]) == 0
+    lines = [json.loads(line, parse_float=Decimal) for line in capsys.readouterr().out.splitlines()]
+    assert any(line["optimum"] % 1 for line in lines)
+    for line in lines:
+        assert 2 <= line["optimum"] == Decimal(optimum(puzzle_from(line["puzzle"]))) / 100 <= 4
+
+
+def test_the_number_of_jugs_is_drawn(capsys):
+    assert main(["generate", "--count", "30", "--jugs", "2..4", "--capacity", "2..9", "--start", "full"]) == 0
+    assert {len(line["puzzle"]["capacities"]) for line in json_lines(capsys.readouterr().out)} == {2, 3, 4}
+
+
+def test_ids_differ_between_requests_but_not_with_the_time_limit():
+    changes = [{}, {"count": 2}, {"jugs": (3, 4)}, {"capacity": (2, 9)}, {"optimum": (2, 9)}, {"unsolvable": 0.1}]
+    changes += [{"start": "full"}, {"drain": False}, {"ban": ["fill 0"]}, {"forbidden": 1}, {"target_in": [0]}]
+    changes += [{"minimize": "drawn"}, {"prices": {"*": 1}}, {"prices": {"*": 2}}, {"rates": {"*": 1}}]
+    ids = [next(generate(Request(**change))).id for change in changes]
+    assert len(set(ids)) == len(ids)
+    assert next(generate(Request(time_limit=99, jugs=(3, 3), unsolvable=0))).id == ids[0]
 
 
 def test_a_thousand_puzzles():
@@ -125,6 +151,12 @@ def test_more_puzzles_than_there_are():
         ("capacity", {"capacity": (9, None)}),
         ("optimum", {"jugs": 2, "capacity": (1, 3), "optimum": (50, 60)}),
         ("optimum", {"tap": False, "minimize": "drawn"}),
+        ("optimum", {"drain": False, "minimize": "wasted"}),
+        ("optimum", {"prices": {"*": 0}}),
+        ("minimize", {"minimize": "price"}),
+        ("jugs", {"jugs": (4, 3)}),
+        ("jugs", {"jugs": 2.5}),
+        ("ban", {"jugs": (2, 4), "ban": ["fill 2"]}),
         ("unsolvable", {"unsolvable": 20}),
         ("start", {"tap": False, "start": "empty"}),
         ("goal", {"goal": "total", "tap": False, "drain": False}),

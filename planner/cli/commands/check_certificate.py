@@ -1,6 +1,6 @@
 """jugplan check-certificate"""
 
-from dataclasses import asdict
+import sys
 
 import click
 
@@ -9,26 +9,35 @@ from jugplan.cli.solver_flags import solver_flags
 from jugplan.formats.results import FORMAT, json_line
 from jugplan.model import LimitReached, Options
 
+_WORDS = {True: "Accepted", False: "Rejected", None: "No verdict"}
+
 
 @click.command("check-certificate")
 @click.argument("file")
 @solver_flags("time_limit", "memory_limit")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as one line of JSON.")
 def command(file: str, options: Options, as_json: bool) -> int:
-    """Check a certificate from solve --certificate.
+    """Check a certificate, or a file with one a line, from solve --certificate.
 
-    Exits with 0 if its claim holds, and with 1 if the claim is false or the evidence does not prove it. FILE may be -
-    for standard input.
+    Exits with 0 if every claim holds, and with 1 if one is false or its evidence does not prove it. FILE may be - for
+    standard input.
     """
-    from jugplan.certificates.running import check_certificate
+    from jugplan.certificates.running import check_each, overall
 
+    checks = []
     try:
-        verdict = check_certificate(file, options.budget())
+        for check in check_each(file, options):
+            checks.append(check)
+            place = {"line": check.line, "id": check.id} if check.line else {}
+            if as_json:
+                print(json_line({"format": FORMAT, **place, "holds": check.holds, "message": check.message}))
+            elif place and not check.holds:
+                print(f"{_WORDS[check.holds]}: line {check.line}, id {json_line(check.id)}: {check.message}.")
+            sys.stdout.flush()
+        verdict = overall(checks)
     except LimitReached as limit:
         click.echo(f"jugplan: the check did not finish, because {limit}", err=True)
         return exits.LIMIT
-    if as_json:
-        print(json_line({"format": FORMAT, **asdict(verdict)}))
-    else:
-        print(f"{'Accepted' if verdict.holds else 'Rejected'}: {verdict.message}.")
+    if not as_json:
+        print(f"{_WORDS[verdict.holds]}: {verdict.message}.")
     return exits.SUCCESS if verdict.holds else exits.NEGATIVE

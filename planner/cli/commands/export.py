@@ -1,6 +1,8 @@
 """jugplan export"""
 
+import os
 import sys
+from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
 
@@ -25,9 +27,9 @@ _FOREIGN_SUFFIXES = (
 @click.command("export")
 @puzzle_flags
 @click.option("--format", type=click.Choice(get_args(Format)), help="[default: from FILE's suffix, otherwise dimacs]")
-@click.option("--horizon", type=int, metavar="K", help="The most moves that a plan may have. Optional for pddl.")
+@click.option("--horizon", type=int, metavar="K", help="The most moves in a plan. Optional for pddl or a batch.")
 @click.option("--counts", is_flag=True, help="Add the operator counts to a CP-SAT model, as solve does.")
-@click.option("-o", "--output", metavar="FILE", default="-", help="Where to write.  [default: standard output]")
+@click.option("-o", "--output", metavar="FILE", default="-", help="A file, or a folder for a batch.  [default: stdout]")
 @solver_flags("encoding", "move_encoding", "constraints", "prune", "at_most_one", "time_limit", "memory_limit")
 def command(
     source: PuzzleSource, format: Format | None, horizon: int | None, counts: bool, output: str, options: Options
@@ -37,9 +39,23 @@ def command(
     A formula (dimacs, cpsat, smtlib) is satisfiable exactly when a plan of at most K moves exists, and text shows
     one for people to read. A CP-SAT model is in protobuf's text format, unless FILE ends in .pb or .bin.
     For pddl, -o x.pddl holds the problem, and x-domain.pddl the domain.
+
+    With a batch, -o DIR gets each puzzle at its fewest moves and at one fewer, or at K, and an index.csv that gives
+    the expected answers.
     """
-    _, puzzle = source.one()
     format = format or _format_of(output)
+    entries = source.entries()
+    first = list(islice(entries, 2))
+    # A batch of one can still be written as one file.
+    needs_folder = len(first) > 1 or (horizon is None and format != "pddl" and output != "-")
+    if source.is_batch and (needs_folder or os.path.isdir(output) or output.endswith(os.sep)):
+        from jugplan.cli.formula_folder import export_batch
+
+        if output in ("", "-"):
+            raise InputError("--output: a batch is written to a folder; name one, as in -o formulas")
+        return export_batch(chain(first, entries), Path(output), format, horizon, counts, options, [source.file])
+    if isinstance(puzzle := first[0].puzzle, InputError):
+        raise puzzle
     if output != "-":
         check_output_path("--output", output, source, options)
     target = sys.stdout if output == "-" else output
@@ -48,8 +64,8 @@ def command(
     except LimitReached as limit:
         click.echo(f"jugplan: nothing was written: {limit}", err=True)
         return exits.LIMIT
-    if format != "pddl" and not puzzle.task.objective.counts_moves:
-        click.echo("jugplan: the formula asks only whether a plan exists; it does not minimise water", err=True)
+    if format not in ("pddl", "cpsat") and not puzzle.task.objective.counts_moves:
+        click.echo("jugplan: the formula asks only whether a plan exists; for the cost, use cpsat or pddl", err=True)
     if files:
         click.echo(f"Wrote {' and '.join(map(str, files))}", err=True)
     return exits.SUCCESS

@@ -22,7 +22,7 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @click.command("generate", short_help="Make puzzles with proved answers.", context_settings={"show_default": True})
 @click.option("--count", type=int, default=Request.count, metavar="N", help="How many puzzles.")
 @click.option("--seed", type=int, default=Request.seed, metavar="N", help="The same seed gives the same puzzles.")
-@click.option("--jugs", type=int, default=Request.jugs, metavar="N", help="How many jugs.")
+@click.option("--jugs", default=str(Request.jugs), metavar="LOW..HIGH", help="How many jugs: a number, or a range.")
 @click.option("--capacity", default="2..30", metavar="LOW..HIGH", help="The range of capacities.")
 @click.option("--goal", type=click.Choice(get_args(GoalKind)), default=Request.goal, help="The kind of goal.")
 @click.option("--optimum", default="1..", metavar="LOW..HIGH", help="The range of the best plan's cost.")
@@ -36,17 +36,20 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @click.option("--forbidden", type=int, default=0, metavar="N", help="Forbid up to N random states in each puzzle.")
 @click.option("--in", "target_in", metavar="JUGS", help="Only these jugs count for a target.")
 @click.option("--minimize", type=click.Choice(get_args(ObjectiveName)), default="moves", help="What a plan costs.")
+@click.option("--price", "prices", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable.")
+@click.option("--rate", "rates", multiple=True, metavar='"empty *=2"', help="Their cost for each unit. Repeatable.")
 @click.option("--time-limit", type=float, metavar="S", help="Seconds for all puzzles.  [default: 60 for each]")
 @click.option("-o", "--output", metavar="FILE", help="Write this file, once all the puzzles are made.")
 @click.option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
-def command(capacity: str, optimum: str, target_in: str | None, output: str | None, **settings: Any) -> int:
+def command(target_in: str | None, output: str | None, **settings: Any) -> int:
     """Make distinct puzzles with their proved answers, one line of JSON each.
 
     Jugs are numbered from the smallest. The lines are ready for solve, check and bench.
     """
     from jugplan.questions.generate import generate
 
-    settings |= {"capacity": _span(capacity, "capacity"), "optimum": _span(optimum, "optimum")}
+    settings |= {key: _span(settings[key], key) for key in ("jugs", "capacity", "optimum")}
+    settings |= {key: flags.tariff(settings[key], key) for key in ("prices", "rates")}
     request = Request(target_in=None if target_in is None else flags.names(target_in), **settings)
     with (
         nullcontext(sys.stdout) if output is None or output == "-" else writing(output) as file,

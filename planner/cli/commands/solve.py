@@ -15,6 +15,7 @@ from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.display.progress import progress_line
+from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line, result_data
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
 from jugplan.model.ranges import check_whole
@@ -36,7 +37,7 @@ _MAX_JOBS = 1024
 @click.option("--side", type=click.Choice(get_args(Side)), help="With --closest: where to look.  [default: both]")
 @click.option("--html", metavar="FILE", help="Also write a page on which the jugs fill and pour.")
 @click.option("--proof", metavar="DIR", help="Also write a DRAT proof that no plan is shorter.")
-@click.option("--certificate", metavar="FILE", help="Also write evidence that check-certificate can confirm.")
+@click.option("--certificate", metavar="FILE", help="Also write evidence for check-certificate, for every puzzle.")
 @click.option("--certify/--no-certify", default=True, help="Run the checker on an answer that has only one proof.")
 @click.option("--jobs", default=1, show_default=True, metavar="N", help="In a batch, solve N puzzles at once.")
 @click.option("--verbose", "-v", is_flag=True, help="Print each bound and horizon as it is reached.")
@@ -87,9 +88,12 @@ def command(
         from jugplan.exporting.proofs import check_proof_folder
 
         check_proof_folder(proof, [source.file, *plugin_files(options)])
-    outputs = {"--html": html, "--proof": proof, "--certificate": certificate}
-    output_flags = [flag for flag, path in outputs.items() if path is not None]
+    output_flags = [flag for flag, path in (("--html", html), ("--proof", proof)) if path is not None]
     if source.is_batch and not output_flags:
+        if certificate is not None:
+            from jugplan.cli.answer_key import write_key
+
+            return write_key(certificate, source.entries(), ask, show, options, jobs, as_json)
         return answer_batch(source.entries(), ask, partial(_report_in_batch, show), jobs, as_json)
     identifier, puzzle = source.one(" and ".join(output_flags))
     budget = options.budget()
@@ -147,8 +151,8 @@ def _save_proof(folder: str, puzzle: Puzzle, result: Result, options: Options) -
     return proof.status == "written" or result.plan == ()
 
 
-def _report_in_batch(show: Callable[..., None], identifier: Any, puzzle: Puzzle, answer: Result | Closest) -> int:
-    show(identifier, puzzle, answer)
+def _report_in_batch(show: Callable[..., None], entry: Entry, puzzle: Puzzle, answer: Result | Closest) -> int:
+    show(entry.id, puzzle, answer)
     status = _result(answer).status
     return exits.SUCCESS if status == "unsolvable" else exits.BY_STATUS[status]
 

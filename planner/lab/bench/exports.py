@@ -1,15 +1,12 @@
 """A benchmark's tables for other programs: CSV and LaTeX. Users' text stays text in both."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
-from decimal import Decimal
 from typing import Any
 
+from jugplan.display.spreadsheet import csv_text
 from jugplan.display.tables import printable
-from jugplan.formats.results import json_text
 from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.summary import Standings
 
@@ -33,11 +30,11 @@ _LATEX = {letter: "\\" + letter for letter in "{}$&#%_"} | {
 
 
 def runs_csv(runs: Sequence[Run]) -> str:
-    return _csv([_flattened(run) for run in runs])
+    return csv_text([_flattened(run) for run in runs])
 
 
 def summary_csv(standings: Standings) -> str:
-    return _csv([asdict(standing) for standing in standings])
+    return csv_text([asdict(standing) for standing in standings])
 
 
 def summary_tex(standings: Standings) -> str:
@@ -58,22 +55,6 @@ def _flattened(run: Run) -> dict[str, Any]:
     }
     row |= {f"versions.{name}": version for name, version in run.versions.items()}
     return row | {f"suite.{key}" if key in row else key: value for key, value in run.extra.items()}
-
-
-def _csv(rows: Sequence[Mapping[str, Any]]) -> str:
-    columns = list({name: None for row in rows for name in row})
-    text = io.StringIO()
-    table: list[Iterable[Any]] = [columns, *(map(row.get, columns) for row in rows)]
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_csv_value, row) for row in table)
-    return text.getvalue()
-
-
-def _csv_value(value: Any) -> Any:
-    if value is None or isinstance(value, int | float | Decimal):
-        return value
-    text = printable(value if isinstance(value, str) else json_text(value))
-    # A spreadsheet would run this as a formula, even in quotes. A leading apostrophe marks it as text.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _latex(value: object) -> str:
