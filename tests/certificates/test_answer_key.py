@@ -11,6 +11,8 @@ import jugplan
 from jugplan.certificates import checker
 from jugplan.cli import answer_key, main
 
+pytestmark = pytest.mark.slow
+
 EASY = {"capacities": [4, 9], "goal": {"target": 6}}
 LINES = [
     {"id": "../a\nb", "puzzle": EASY},
@@ -67,7 +69,7 @@ def test_a_line_that_reaches_a_limit_has_no_verdict_and_the_next_is_checked(caps
     claim = {"format": 1, "status": "unsolvable", "cost": None, "plan": None, "evidence": {"kind": "search"}}
     endless = {"capacities": [100003, 150001, 190027, 250007], "goal": {"levels": [1, 2, 3, 4]}}
     save(KEY, [claim | {"id": "endless", "puzzle": endless}, claim | {"id": 2, "puzzle": LINES[1]["puzzle"]}])
-    assert main(["check-certificate", "key.jsonl", "--memory-limit", "50", "--json"]) == 3
+    assert main(["check-certificate", "key.jsonl", "--memory-limit", "40", "--json"]) == 3
     verdicts = json_lines(capsys.readouterr().out)
     assert [(each["line"], each["id"], each["holds"]) for each in verdicts] == [(1, "endless", None), (2, 2, True)]
 

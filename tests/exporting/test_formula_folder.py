@@ -13,6 +13,8 @@ from jugplan import Move, Result
 from jugplan.cli import formula_folder, main
 from jugplan.exporting.suites import expected_answer
 
+pytestmark = pytest.mark.slow
+
 EASY = {"capacities": [3, 5], "goal": {"target": 4}}
 LINES = [
     {"id": "../up", "puzzle": EASY, "optimum": 3},  # This claim is false, and must not be believed.

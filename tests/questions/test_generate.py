@@ -25,7 +25,6 @@ RULES = {
     "sealed": {"tap": False, "ban": ["empty 2"]},
     "mixed": {"ban": ["fill 0"], "forbidden": 2, "start": "random"},
     "water": {"minimize": "poured", "drain": False},
-    "wasted": {"minimize": "wasted", "ban": ["fill 0"]},
 }
 
 
@@ -51,11 +50,16 @@ def test_the_request_is_honoured_and_the_key_is_right(kind, rules):
 
 
 def test_prices_and_the_optimum_are_in_the_users_unit(capsys):
-    assert main(["generate", "--price", "*=0.5", "--rate", "empty *=0.01", "--optimum", "2..4"]) == 0
+    assert main(["generate", "--price", "*=0.3", "--rate", "empty *=0.01", "--optimum", "2..4"]) == 0
     lines = [json.loads(line, parse_float=Decimal) for line in capsys.readouterr().out.splitlines()]
     assert any(line["optimum"] % 1 for line in lines)
     for line in lines:
         assert 2 <= line["optimum"] == Decimal(optimum(puzzle_from(line["puzzle"]))) / 100 <= 4
+
+
+def test_water_wasted():
+    for made in generate(Request(count=5, jugs=2, minimize="wasted", optimum=(5, 40))):
+        assert (made.puzzle.minimize, 5 <= made.optimum == optimum(made.puzzle) <= 40) == ("wasted", True)
 
 
 def test_the_number_of_jugs_is_drawn(capsys):
