@@ -43,7 +43,9 @@ def test_json_gains_the_attempts_and_stays_alone_on_standard_output():
 
 
 def test_a_probe_is_not_passed_off_as_a_plan():
-    found = rows(run("solve", 3, 5, "--target", 4, "--minimize", "poured", "--cross-check", "off", "-v").stdout)
+    found = rows(
+        run("solve", 3, 5, "--target", 4, "--minimize", "poured", "--cross-check", "off", "--no-bounds", "-v").stdout
+    )
     assert found[-1][1] == "refuted"
     assert "any path" in found[-1][-1]
 
