@@ -67,7 +67,7 @@ def test_the_reason_names_the_reference_when_the_proof_is_dijkstras():
 
 
 def test_with_no_proof_a_plan_is_only_feasible():
-    result = jugplan.solve(Puzzle([21, 34, 89], Goal(target=8), minimize="moved"), cross_check="off", max_moves=4)
+    result = jugplan.solve(Puzzle([21, 34, 89], Goal(target=8), minimize="drawn"), cross_check="off", max_moves=4)
     assert (result.status, result.proof) == ("feasible", None)
     assert result.lower_bound < result.cost
 
