@@ -1,9 +1,12 @@
-"""Run one engine in the test's own process, which is much quicker than going through workers."""
+"""Run one engine, or the command, in the test's own process, which is much quicker than starting another."""
 
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
+from subprocess import CompletedProcess
+from tempfile import TemporaryFile
 from unittest.mock import patch
 
 from jugplan import Options
+from jugplan.cli import main
 from jugplan.engines.regression import array_layers, meeting
 from jugplan.engines.table import ENGINES
 from jugplan.model import Attempt
@@ -31,6 +34,21 @@ def tuned(*, arrays=False, both_ways=False):
         for setting in settings:
             stack.enter_context(patch.object(*setting))
         yield
+
+
+def run(*arguments, stdin=None, cwd=None):
+    """Like `support.run`, for tests that are not about the process itself: its signals, imports or environment."""
+    with ExitStack() as stack:
+        streams = {
+            name: stack.enter_context(TemporaryFile("w+", encoding="utf-8")) for name in ("stdin", "stdout", "stderr")
+        }
+        streams["stdin"].write(stdin or "")
+        streams["stdin"].seek(0)
+        with patch.multiple("sys", **streams), chdir(cwd or "."):
+            code = main(list(map(str, arguments)))
+        for stream in streams.values():
+            stream.seek(0)
+        return CompletedProcess(arguments, code, streams["stdout"].read(), streams["stderr"].read())
 
 
 def events(puzzle, engine="solver", **options):

@@ -6,8 +6,8 @@ from itertools import combinations, product
 from typing import get_args
 
 import pytest
-from in_process import attempts, cost
-from support import json_lines, optimum, random_puzzles, run
+from in_process import attempts, cost, run
+from support import json_lines, optimum, random_puzzles
 
 from jugplan import Goal, Options, Puzzle
 from jugplan.backends.sat import SatBuilder

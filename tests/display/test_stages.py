@@ -4,8 +4,8 @@ import json
 import re
 
 import pytest
+from in_process import run
 from planting import arrival, plugin, started
-from support import run
 
 EXAMPLE = ["solve", 4, 9, "--target", 6, "--encoding", "cpsat", "--verbose"]
 

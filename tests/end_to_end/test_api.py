@@ -6,7 +6,8 @@ import json
 import numpy as np
 import pytest
 from dratify import check_proof, parse_dimacs
-from support import json_lines, run
+from in_process import run
+from support import json_lines
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle

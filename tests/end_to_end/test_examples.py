@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, json_lines, run
+from in_process import run
+from support import ROOT, json_lines
 
 pytestmark = pytest.mark.slow
 

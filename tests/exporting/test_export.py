@@ -12,8 +12,8 @@ from typing import get_args
 
 import pytest
 from dratify import check_proof, parse_dimacs
-from in_process import SAT
-from support import GOAL_KINDS, optimum, random_puzzles, run
+from in_process import SAT, run
+from support import GOAL_KINDS, optimum, random_puzzles
 
 import jugplan
 from jugplan import Goal, InputError, Move, Options, Puzzle, Result

@@ -213,17 +213,18 @@ def test_a_batch_is_read_no_further_than_the_puzzle_in_hand(monkeypatch):
 
 
 def test_ten_times_the_batch_takes_no_more_memory(saved):
-    def peak(count):
+    def peak(count, start=tracemalloc.start):
         lines = (f'{{"capacities": [2, 4], "goal": {{"target": {5 + at}}}}}\n' for at in range(count))
         path = saved("".join(lines), "jsonl")
         with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
-            tracemalloc.start()
+            start()
             assert main(["solve", path, "--json"]) == 0
             _, most = tracemalloc.get_traced_memory()
             tracemalloc.stop()
         return most
 
-    peak(2000)  # This imports the code, and fills Python's free lists, which hold up to 2,000 objects each.
+    # This imports the code, and fills Python's free lists, which hold up to 2,000 objects each.
+    peak(2000, start=lambda: None)
     assert peak(2000) < peak(200) + 300_000
 
 

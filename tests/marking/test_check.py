@@ -7,7 +7,8 @@ import sys
 from dataclasses import replace
 
 import pytest
-from support import ROOT, json_lines, optimum, random_puzzles, run
+from in_process import run
+from support import ROOT, json_lines, optimum, random_puzzles
 
 from jugplan import Disagreement, Goal, InputError, LimitReached, Move, Options, Puzzle, Result
 from jugplan.cli import main

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cloudpickle
 import pytest
-from in_process import attempts, cost
+from in_process import attempts, cost, run
 from planting import script
-from support import ROOT, json_lines, run
+from support import ROOT, json_lines
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle

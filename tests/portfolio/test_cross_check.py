@@ -1,7 +1,7 @@
 """Planted faults on the solver's side, each of which must be caught and never passed on as an answer."""
 
 import pytest
-from support import run
+from in_process import run
 
 import jugplan
 from jugplan import Disagreement, Fault, Goal, Puzzle

@@ -3,7 +3,8 @@
 from unittest.mock import patch
 
 import in_process
-from support import ROOT, json_lines, run
+from in_process import run
+from support import ROOT, json_lines
 
 import jugplan
 from jugplan import Goal, Move, Options, Puzzle

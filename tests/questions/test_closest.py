@@ -4,7 +4,8 @@ import random
 from decimal import Decimal
 
 import pytest
-from support import json_lines, random_puzzles, run
+from in_process import run
+from support import json_lines, random_puzzles
 
 from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.model import Target

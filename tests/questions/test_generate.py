@@ -5,7 +5,8 @@ from decimal import Decimal
 from itertools import islice
 
 import pytest
-from support import GOAL_KINDS, json_lines, optimum, run
+from in_process import run
+from support import GOAL_KINDS, json_lines, optimum
 
 import jugplan
 from jugplan import Disagreement, InputError

@@ -6,7 +6,8 @@ from itertools import islice
 
 import psutil
 import pytest
-from support import COMMAND, json_lines, random_puzzles, run
+from in_process import run
+from support import COMMAND, json_lines, random_puzzles
 
 import jugplan
 from jugplan import Disagreement, Goal, InputError, Options, Puzzle
