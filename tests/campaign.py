@@ -21,7 +21,6 @@ import in_process
 import jugplan
 from jugplan import Goal, Options, Puzzle
 from jugplan.engines.table import ENGINES
-from jugplan.model import Objective
 from jugplan.model.moves import all_moves
 from jugplan.model.options import ALL_SWITCHES, AtMostOne, SatSolver
 from jugplan.reference.replay import BadPlan, verified_cost
@@ -76,7 +75,7 @@ def draw_case(choose):
         drain=not choose.chance(20),
         ban=[choose.one_of(moves) for _ in range(1 + choose.up_to(2))] if choose.chance(30) else [],
         forbid=[state() for _ in range(1 + choose.up_to(2))] if choose.chance(25) else [],
-        minimize=choose.one_of(get_args(Objective)[1:]) if choose.chance(10) else "moves",
+        minimize=choose.one_of(["poured", "drawn", "wasted", "moved"]) if choose.chance(10) else "moves",
     )
     # Most goals come from a reachable state, since random ones are mostly settled by arithmetic.
     wanted = [choose.up_to(capacity) + choose.chance(2) for capacity in capacities]
