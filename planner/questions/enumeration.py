@@ -13,6 +13,7 @@ from jugplan.arithmetic.scaling import scaled
 from jugplan.model import InputError, Options, Plan, State, Task, TooLarge
 from jugplan.model.events import Event, PlanFound, Stopped
 from jugplan.plugins import registry
+from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.costs import CostEncoding
 from jugplan.solving.horizons import Answer, deepen
 from jugplan.solving.pruning import unpruned
@@ -23,6 +24,8 @@ from jugplan.solving.unrolling import Lit, Unrolling
 
 DEFAULT = "sat-binary"
 """A SAT solver keeps what it has learnt from one plan to the next, and bits suit capacities of any size."""
+_SHORT_PLAN = 10
+"""Plans up to this long are found without a hint sooner than CP-SAT would load to find one."""
 _STRETCHES = (2, 4, 8)
 _STRETCH_CONFLICTS = 500
 
@@ -38,6 +41,10 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
         raise InputError(f"encoding: {encoding.name} keeps only some best plan, so it cannot list them all")
     try:
         check_size(encoding, task, fewest)
+        if not hint and fewest > _SHORT_PLAN:  # Another engine got there first, and its plan is not for the solver.
+            _, counts = yield from cheapest_counts(task, encoding, options)
+            if counts and counts.moves == fewest:
+                hint = (yield from plan_with_counts(task, registry.load(options.encoding), options, counts)) or ()
         unrolling = Unrolling(task, encoding, unpruned(options))
         if not (yield from deepen(_AllPlans(unrolling, hint, shortest_only), Window(fewest, options.max_moves + 1))):
             yield Stopped(f"there may be more plans, past the limit of {options.max_moves:,} moves")

@@ -136,7 +136,10 @@ def test_the_first_plan_is_solves(puzzle):
     assert (first.plan, first.found_by) == (solved.plan, solved.found_by)
 
 
-def test_further_best_plans_of_a_puzzle_far_beyond_search():
+@pytest.mark.parametrize("solver_comes_first", [True, False])
+def test_further_best_plans_of_a_puzzle_far_beyond_search(solver_comes_first, monkeypatch):
+    if not solver_comes_first:
+        monkeypatch.setattr("jugplan.questions.plans._solvers_plan", lambda state: None)
     listed = list(plans(WIDE, Options(), count=10))
     assert len({item.plan for item in listed}) == 10
     assert {verified_cost(WIDE.task, item.plan) for item in listed} == {21}
