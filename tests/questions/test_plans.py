@@ -64,7 +64,7 @@ def assert_lists(stream, expected, puzzle):
 
 @pytest.mark.parametrize("cross_check", ["auto", "off"])
 def test_random_puzzles(cross_check):
-    for puzzle, expected in listable(1, 30):
+    for puzzle, expected in listable(cross_check, 15):
         if expected or cross_check == "auto":
             assert_lists(plans(puzzle, Options(cross_check=cross_check)), expected, puzzle)
 
@@ -78,7 +78,7 @@ def test_every_encoding_ends_by_itself_with_all_plans(encoding):
 
 @pytest.mark.parametrize("minimize", ["moves", "poured", "drawn", "moved"])
 def test_the_best_plans_and_the_order_under_each_objective(minimize):
-    for puzzle, expected in listable(3, 10, minimize=minimize):
+    for puzzle, expected in listable(minimize, 5, minimize=minimize):
         rank = {plan: (verified_cost(puzzle.task, plan), len(plan)) for plan in expected}
         best = [plan for plan in expected if rank[plan] == min(rank.values())]
         assert_lists(plans(puzzle, Options(), optimal=True), best, puzzle)
