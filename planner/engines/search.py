@@ -1,8 +1,9 @@
-"""The reference's exhaustive search: breadth-first for fewest moves, and Dijkstra's for least water."""
+"""The reference's exhaustive search: breadth-first for fewest moves, and Dijkstra's for other costs."""
 
 import math
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,13 +12,17 @@ from jugplan.model import Budget, Evidence, Options, Plan, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable, Working
 from jugplan.model.wording import counted
 from jugplan.reference.rules import meets_goal
-from jugplan.reference.search import Parents, best_first, plan_to
+from jugplan.reference.search import Parents, Route, best_routes, breadth_first, plan_to
 
 _QUICK_STEPS = 60_000
+_PLAIN_TURN = 12_000
+"""Moves tried between two reports of the plain search."""
 _REPORT_SECONDS = 0.025
 """A worker pauses until its parent has read each report, so it reports no more often than this."""
-_WIDE_LAYER = 200
-"""With layers this large on average, the vectorised search is quicker than the plain one."""
+_WIDE_LAYER = 100
+"""A round of numpy's that finds this many states is quicker than the plain loop."""
+_NUMPY_TURN = 20
+"""Rounds in a turn. More speed up wide searches with many free moves, and slow down a long, narrow way to the goal."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,9 +46,11 @@ class Exhaustion(Evidence):
 
 class _Report(NamedTuple):
     states: int
-    bound: int
-    finished: bool = False
+    bound: tuple[int, int]
+    """No plan is better than this cost and number of moves."""
     plan: Plan | None = None
+    """A plan that this search has just found, or at the end the best one."""
+    finished: bool = False
 
 
 def search_briefly(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
@@ -55,10 +62,11 @@ def search_briefly(task: Task, options: Options, budget: Budget) -> Iterator[Eve
 
 
 def search(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
-    due = 0.0
+    due, bound = 0.0, (0, 0)
     for report in _search(task):
-        if report.finished or time.monotonic() >= due:
-            yield from _events(task, report)
+        bound = max(bound, report.bound)
+        if report.finished or report.plan or time.monotonic() >= due:
+            yield from _events(task, report._replace(bound=bound))
             due = time.monotonic() + _REPORT_SECONDS
 
 
@@ -76,38 +84,80 @@ def _events(task: Task, report: _Report) -> Iterator[Event]:
     if report.finished and report.plan is None:
         yield Unsolvable(Exhaustion(states=report.states))
     else:
-        yield from claims(task, report.bound, report.plan, Search())
+        yield from claims(task, report.bound[0], report.plan if report.finished else None, Search())
+        if report.plan and not report.finished:
+            yield PlanFound(report.plan, Search.by)
     yield Working(states=report.states)
 
 
+def _suits_numpy(task: Task) -> bool:
+    return math.prod(capacity + 1 for capacity in task.capacities) < 2**63
+
+
 def _search(task: Task) -> Iterator[_Report]:
-    """Search plainly, but start again with the vectorised search if the layers turn out to be wide."""
-    fits_64_bits = task.objective.counts_moves and math.prod(capacity + 1 for capacity in task.capacities) < 2**63
-    for report in _search_plainly(task):
-        yield report
-        if report.finished:
+    """The plain search and numpy's take turns, so that numpy does the work only where layers are wide.
+
+    numpy keeps the turn while its bound is no lower. Otherwise one narrow round ends its turn. Wide rounds do not prove
+    that it is the quicker, since they may be spent on states that cost more than the best plan.
+    """
+    with_numpy, states = _search_with_numpy(task) if _suits_numpy(task) else iter(()), 0
+    for plain in _search_plainly(task):
+        yield plain
+        if plain.finished:
             return
-        if fits_64_bits and report.states > _WIDE_LAYER * report.bound:
-            break
+        for rounds, report in enumerate(with_numpy, start=1):
+            yield report
+            if report.finished:
+                return
+            is_narrow, states = report.states - states < _WIDE_LAYER, report.states
+            if report.bound < plain.bound and (is_narrow or rounds >= _NUMPY_TURN):
+                break
 
-    from jugplan.reference.vectorised import LayeredSearch
 
-    layered = LayeredSearch(task)
-    for _ in layered.steps():
-        yield _Report(layered.states, layered.depth)
-    yield _Report(layered.states, layered.depth, finished=True, plan=layered.plan)
+def _search_with_numpy(task: Task) -> Iterator[_Report]:
+    from jugplan.reference.vectorised import CostSearch, LayeredSearch
+
+    arrays, reported = LayeredSearch(task) if task.objective.counts_moves else CostSearch(task), None
+    with suppress(OverflowError):  # The plain search then goes on alone.
+        for _ in arrays.steps():
+            yield _Report(arrays.states, arrays.bound, None if arrays.plan is reported else arrays.plan)
+            reported = arrays.plan
+        yield _Report(arrays.states, arrays.bound, arrays.plan, finished=True)
 
 
 def _search_plainly(task: Task) -> Iterator[_Report]:
+    interval = 1 + _PLAIN_TURN // (len(task.moves) + 1)
+    return (_search_by_moves if task.objective.counts_moves else _search_by_cost)(task, interval)
+
+
+def _search_by_moves(task: Task, interval: int) -> Iterator[_Report]:
     parents: Parents = {}
-    interval = 1 + 12_000 // (len(task.moves) + 1)
-    for visited, (cost, state) in enumerate(best_first(task, parents), start=1):
+    for visited, (depth, state) in enumerate(breadth_first(task, parents), start=1):
         if meets_goal(task, state):
-            yield _Report(len(parents), cost, finished=True, plan=plan_to(task, parents, state))
+            yield _Report(visited, (depth, depth), plan_to(task, parents, state), finished=True)
             return
         if visited % interval == 0:
-            yield _Report(len(parents), cost)
-    yield _Report(len(parents), 0, finished=True)
+            yield _Report(visited, (depth, depth))
+    yield _Report(visited, (0, 0), finished=True)
+
+
+def _search_by_cost(task: Task, interval: int) -> Iterator[_Report]:
+    best: Route | None = None
+    reported = None
+
+    def note_goal(route: Route) -> None:
+        nonlocal best
+        if meets_goal(task, route.state) and (best is None or route < best):
+            best = route
+
+    for visited, route in enumerate(best_routes(task, None, note_goal), start=1):
+        if route is best:
+            yield _Report(visited, route[:2], route.plan, finished=True)
+            return
+        if visited % interval == 0:
+            yield _Report(visited, route[:2], best.plan if best and best is not reported else None)
+            reported = best
+    yield _Report(visited, (0, 0), finished=True)
 
 
 ENGINE = Engine(

@@ -1,4 +1,4 @@
-"""Exhaustive search: breadth-first for fewest moves, Dijkstra's for least water."""
+"""Exhaustive search: breadth-first for fewest moves, Dijkstra's for other costs."""
 
 import heapq
 from collections.abc import Callable, Iterator
@@ -6,7 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from jugplan.model import Move, Plan, State, Task
-from jugplan.reference.rules import meets_goal, move_cost, successors
+from jugplan.reference.rules import meets_goal, successors
 
 Parents = dict[State, State | None]
 """The visited set: each state seen, with the one before it on a best way there."""
@@ -55,34 +55,43 @@ class Route(NamedTuple):
         return tuple(reversed(backwards))
 
 
-def best_routes(task: Task, within: int | None) -> Iterator[Route]:
+def best_routes(task: Task, within: int | None, on_queue: Callable[[Route], None] | None = None) -> Iterator[Route]:
     """Dijkstra's search: routes of at most `within` moves, best first. Each state's first route is its best.
 
-    With a limit, a state may come again by a route with more water but fewer moves, which can then go further.
+    With a limit, a state may come again by a route with a higher cost but fewer moves, which can then go further.
+    `on_queue` is called with each route when it is found, which may be long before its turn.
     """
+    tariff = {move: (task.objective.price(move), task.rate(move), move.jugs[0]) for move in task.moves}
     numbers = count(1)
     queue = [Route(0, 0, task.start, 0)]
+    if on_queue:
+        on_queue(queue[0])
     best = {task.start: (0, 0)}
     expanded_at: dict[State, int] = {}
     while queue:
-        route = heapq.heappop(queue)
+        cost, moves, state, _, _, _ = route = heapq.heappop(queue)
         if within is None:
-            if route[:2] > best[route.state]:
+            if (cost, moves) != best[state]:
                 continue
-        elif route.moves < expanded_at.get(route.state, within + 1):
-            expanded_at[route.state] = route.moves
+        elif moves < expanded_at.get(state, within + 1):
+            expanded_at[state] = moves
         else:
             continue
         yield route
-        if route.moves == within:
+        if moves == within:
             continue
-        for move, successor in successors(task, route.state):
-            offer = (route.cost + move_cost(task, route.state, move, successor), route.moves + 1)
-            if successor not in best or offer < best[successor]:
+        for move, successor in successors(task, state):
+            price, rate, jug = tariff[move]  # Calling move_cost here would double the time of the search.
+            offer = (cost + price + rate * abs(successor[jug] - state[jug]), moves + 1)
+            known = best.get(successor)
+            if known is None or offer < known:
                 best[successor] = offer
-            elif within is None or best[successor][1] <= offer[1]:
+            elif within is None or known[1] <= offer[1]:
                 continue
-            heapq.heappush(queue, Route(*offer, successor, next(numbers), route, move))
+            longer = Route(*offer, successor, next(numbers), route, move)
+            heapq.heappush(queue, longer)
+            if on_queue:
+                on_queue(longer)
 
 
 def cheapest_first(task: Task, parents: Parents) -> Iterator[tuple[int, State]]:

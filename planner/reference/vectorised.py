@@ -1,47 +1,46 @@
-"""Breadth-first search a whole layer at a time, with numpy. Tested against the plain search beside it.
-
-A state is one integer, whose digits in a mixed radix are the jugs' levels. It must fit 63 bits.
-"""
+"""Search whole arrays of states at a time, with numpy. Tested against the plain searches beside it."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
-from jugplan.model import Amounts, Levels, Move, Plan, State, Target, Task, Total
-
-Keys = NDArray[np.int64]
+from jugplan.model import Move, Plan, Task
+from jugplan.reference.packed import Integers, Numbering, PackedRules
 
 _SUCCESSORS_AT_ONCE = 8_000_000
-_CACHE_SIZED = 16_384
+"""Larger pieces of a layer take more memory, and fewer passes over the states seen."""
+_COST_UNIT = 2**24
+"""A label is cost × _COST_UNIT + moves, so that ties in cost go to fewer moves."""
+_NO_LABEL = 2**62
 
 
 class LayeredSearch:
-    """Iterate over `steps()` to search. Then `plan` is a shortest plan, or None if there is none."""
+    """Breadth-first search. Iterate over `steps()`. Then `plan` is a shortest plan, or None if there is none."""
 
     def __init__(self, task: Task) -> None:
-        self.task = task
         self.states = 1
         self.depth = 0
         """Every state that fewer moves reach has been seen, and misses the goal."""
         self.plan: Plan | None = None
-        self._strides = [math.prod(capacity + 1 for capacity in task.capacities[:jug]) for jug in task.jugs]
-        self._layers = [np.array([self._key(task.start)])]
+        self._rules = PackedRules(task)
+        self._layers = [self._rules.keys([task.start])]
         # Sorted runs, each much shorter than the one before. A forbidden state counts as seen.
-        self._seen = [np.array(sorted(map(self._key, task.forbidden | {task.start})))]
+        self._seen = [np.sort(self._rules.keys(task.forbidden | {task.start}))]
+
+    @property
+    def bound(self) -> tuple[int, int]:
+        return self.depth, self.depth
 
     def steps(self) -> Iterator[None]:
         """Yields after each piece of work."""
         if self._reached(self._layers[0]):
             return
-        piece = max(_SUCCESSORS_AT_ONCE // max(len(self.task.moves), 1), 1)
         while len(layer := self._layers[-1]):
             self.depth += 1
             parts = []
-            for offset in range(0, len(layer), piece):
-                parts.append(self._unseen_successors(layer[offset : offset + piece]))
+            for piece in _pieces(layer, _SUCCESSORS_AT_ONCE // max(len(self._rules.task.moves), 1)):
+                parts.append(self._unseen_successors(piece))
                 self.states += len(parts[-1])
                 if self._reached(parts[-1]):
                     return
@@ -49,54 +48,25 @@ class LayeredSearch:
                 yield
             self._layers.append(np.concatenate(parts))
 
-    def _key(self, state: State) -> int:
-        return sum(level * stride for level, stride in zip(state, self._strides, strict=True))
-
-    def _levels(self, keys: Keys) -> list[Keys]:
-        levels = []
-        for capacity in self.task.capacities:
-            higher = keys // (capacity + 1)
-            levels.append(keys - higher * (capacity + 1))
-            keys = higher
-        return levels
-
-    def _moves(self, keys: Keys) -> Iterator[tuple[Move, Keys, Keys]]:
-        """For each move: the states that it leads to from `keys`, and the water that it shifts in each."""
-        levels = self._levels(keys)
-        rooms = [capacity - level for capacity, level in zip(self.task.capacities, levels, strict=True)]
-        for move in self.task.moves:
-            source, target = move
-            if source is not None and target is not None:
-                shifted, stride = (
-                    np.minimum(levels[source], rooms[target]),
-                    self._strides[target] - self._strides[source],
-                )
-            elif source is not None:
-                shifted, stride = levels[source], -self._strides[source]
-            elif target is not None:
-                shifted, stride = rooms[target], self._strides[target]
-            yield move, keys + shifted * stride, shifted
-
-    def _unseen_successors(self, keys: Keys) -> Keys:
-        pieces = (keys[offset : offset + _CACHE_SIZED] for offset in range(0, len(keys), _CACHE_SIZED))
-        reached = [successors[shifted > 0] for piece in pieces for _, successors, shifted in self._moves(piece)]
-        fresh = np.concatenate([keys[:0], *reached])
+    def _unseen_successors(self, keys: Integers) -> Integers:
+        reached = map(self._rules.successors, _pieces(keys, self._rules.at_once))
+        fresh = np.concatenate([successors[shifted > 0] for successors, shifted in reached])
         fresh.sort()
         fresh = fresh[np.diff(fresh, prepend=-1) > 0]
         for run in self._seen:
             fresh = fresh[run[np.searchsorted(run, fresh).clip(max=len(run) - 1)] != fresh]
         return fresh
 
-    def _remember(self, keys: Keys) -> None:
+    def _remember(self, keys: Integers) -> None:
         while len(keys) and self._seen and len(self._seen[-1]) < 4 * len(keys):
             keys = np.concatenate([self._seen.pop(), keys])
             keys.sort(kind="stable")  # Timsort, which merges two sorted runs in linear time.
         if len(keys):
             self._seen.append(keys)
 
-    def _reached(self, keys: Keys) -> bool:
+    def _reached(self, keys: Integers) -> bool:
         """Whether one of these states, which lie at the current depth, meets the goal. If so, set `plan`."""
-        goals = keys[self._meet_goal(keys)]
+        goals = keys[self._rules.meet_goal(keys)]
         if not len(goals):
             return False
         key, backwards = int(goals[0]), []
@@ -106,26 +76,131 @@ class LayeredSearch:
         self.plan = tuple(reversed(backwards))
         return True
 
-    def _predecessor(self, layer: Keys, key: int) -> tuple[int, Move]:
-        for offset in range(0, len(layer), _CACHE_SIZED):
-            piece = layer[offset : offset + _CACHE_SIZED]
-            for move, successors, _ in self._moves(piece):
-                if (leads_there := successors == key).any():
-                    return int(piece[leads_there.argmax()]), move
+    def _predecessor(self, layer: Integers, key: int) -> tuple[int, Move]:
+        for piece in _pieces(layer, self._rules.at_once):
+            if (leads_there := self._rules.successors(piece)[0] == key).any():
+                move, state = np.argwhere(leads_there)[0]
+                return int(piece[state]), self._rules.task.moves[move]
         raise AssertionError("every state has a predecessor in the layer before it")
 
-    def _meet_goal(self, keys: Keys) -> NDArray[np.bool_]:
-        levels = self._levels(keys)
-        conditions = [np.full(len(keys), self.task.goal is not None)]
-        match self.task.goal:
-            case Target(amount, jugs):
-                conditions.append(np.logical_or.reduce([levels[jug] == amount for jug in jugs]))
-            case Levels(wanted):
-                conditions += [level == want for level, want in zip(levels, wanted, strict=True) if want is not None]
-            case Total(amount):
-                conditions.append(np.sum(levels, axis=0) == amount)
-            case Amounts(amounts):
-                for amount, count in Counter(amounts).items():
-                    conditions.append(np.sum([level == amount for level in levels], axis=0) >= count)
-        met: NDArray[np.bool_] = np.logical_and.reduce(conditions)
-        return met
+
+class CostSearch:
+    """Search by cost, then moves. Iterate over `steps()`. Then `plan` is a best plan, or None if there is none.
+
+    A state's *label* is the value of the best way to it so far, and the state is *open* until it has been expanded
+    with that label. Dijkstra's search expands the cheapest open state. This expands a batch of the cheapest, so a label
+    may still improve afterwards, which opens the state again.
+
+    Along a best plan, the first state not yet expanded with its true label is open with that label. No move has a
+    negative cost, so the cheapest open label is a lower bound, whatever the order of the work.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self.states = 1
+        self.bound = (0, 0)
+        """No plan is better than this cost and number of moves."""
+        self.plan: Plan | None = None
+        """The best so far."""
+        self._rules = PackedRules(task)
+        self._numbering = Numbering()
+        self._labels = np.empty(0, np.int64)
+        self._parents = np.empty(0, np.int32)
+        self._best = _NO_LABEL
+        # Open states are the columns (label, number). Those above the threshold wait in `_far`, and cost no time.
+        self._near = np.empty((2, 0), np.int64)
+        self._far: list[Integers] = []
+        self._threshold = 0
+        self._near_size = 0
+
+    def steps(self) -> Iterator[None]:
+        """Yields after each piece of work. Raises OverflowError rather than let a label pass 63 bits."""
+        task, rules = self._rules.task, self._rules
+        prices = np.array([task.objective.price(move) * _COST_UNIT + 1 for move in task.moves], np.int64)[:, None]
+        rates = np.array([task.rate(move) * _COST_UNIT for move in task.moves], np.int64)[:, None]
+        dearest_move = int(prices.max(initial=0)) + int(rates.max(initial=0)) * max(task.capacities)
+
+        yield from self._make_room(1 + len(task.forbidden))
+        start = self._numbering.numbers(rules.keys([task.start]))
+        self._labels[self._numbering.numbers(rules.keys(task.forbidden))] = -1  # No offer beats this.
+        self._labels[start] = 0
+        self._open(self._labels[start], start)
+        never_visited = self._numbering.count - 1
+
+        for _ in range(_COST_UNIT - 1):  # Each round adds at most one move to a label.
+            labels, numbers = self._cheapest_open()
+            self.bound = divmod(int(labels.min(initial=self._best)), _COST_UNIT)
+            if not len(labels):
+                return
+            if int(labels.max()) + dearest_move >= _NO_LABEL:
+                break
+            yield from self._make_room(len(numbers) * len(task.moves))
+            successors, shifted = rules.successors(self._numbering.keys[numbers])
+            offers = labels + prices + rates * shifted
+            legal = ((shifted > 0) & (offers < self._best)).ravel().nonzero()[0]
+            offers, reached = offers.take(legal), self._numbering.numbers(successors.take(legal))
+
+            better = (offers < self._labels.take(reached)).nonzero()[0]
+            offers, reached, legal = offers[better], reached[better], legal[better]
+            np.minimum.at(self._labels, reached, offers)
+            best = (offers == self._labels[reached]).nonzero()[0]
+            offers, reached, parents = offers[best], reached[best], numbers[legal[best] % len(numbers)]
+            self._parents[reached] = parents
+            kept = self._parents[reached] == parents  # Of equal offers, only one opens the state.
+            self._open(offers[kept], reached[kept])
+            self.states = self._numbering.count - never_visited
+            yield
+        raise OverflowError("the labels do not fit 63 bits")
+
+    def _make_room(self, more: int) -> Iterator[None]:
+        yield from self._numbering.make_room(more)
+        if added := len(self._numbering.keys) - len(self._labels):
+            self._labels = np.pad(self._labels, (0, added), constant_values=_NO_LABEL)
+            self._parents = np.pad(self._parents, (0, added))
+
+    def _open(self, labels: Integers, numbers: Integers) -> None:
+        goals = self._rules.meet_goal(self._numbering.keys[numbers]).nonzero()[0]
+        if len(goals):
+            goal = goals[labels[goals].argmin()]
+            self._best, self.plan = int(labels[goal]), self._plan_to(numbers[goal])
+        entries, is_near = np.array([labels, numbers]), labels <= self._threshold
+        self._near = np.hstack([self._near, entries.compress(is_near, axis=1)])
+        if not is_near.all():
+            self._far.append(entries.compress(~is_near, axis=1))
+
+    def _cheapest_open(self) -> Integers:
+        """Take a batch out of the open states. It is empty only if none of them could lead to a better plan."""
+        size = self._rules.at_once
+        while True:
+            if (self._near.shape[1] < size and self._far) or self._near.shape[1] > 2 * self._near_size:
+                entries = self._worth_expanding(np.hstack([self._near, *self._far]))
+                # This size balances going through the near states in each round, and through all of them here.
+                self._near_size = 2 * math.isqrt(entries.shape[1] * size) + size
+                self._near, far = _split(entries, self._near_size)
+                self._far, self._threshold = [far] if far.size else [], int(far[0].min(initial=_NO_LABEL))
+            batch, self._near = _split(self._near, size)
+            batch = self._worth_expanding(batch)
+            if batch.size or not (self._near.size or self._far):
+                return batch
+
+    def _worth_expanding(self, entries: Integers) -> Integers:
+        labels, numbers = entries
+        return entries.compress((labels == self._labels.take(numbers)) & (labels < self._best), axis=1)
+
+    def _plan_to(self, number: int) -> Plan:
+        way = [number]
+        while way[-1]:  # The start has the number 0.
+            way.append(self._parents[way[-1]])
+        keys = self._numbering.keys[way[::-1]]
+        leads_on = self._rules.successors(keys[:-1])[0] == keys[1:]
+        return tuple(self._rules.task.moves[move] for move in leads_on.T.nonzero()[1])
+
+
+def _pieces(keys: Integers, size: int) -> Iterator[Integers]:
+    return (keys[first : first + size] for first in range(0, len(keys), size))
+
+
+def _split(entries: Integers, count: int) -> tuple[Integers, Integers]:
+    """The `count` entries with the lowest labels, and the rest."""
+    if entries.shape[1] > count:
+        entries = entries.take(entries[0].argpartition(count), axis=1)
+    return entries[:, :count], entries[:, count:]
