@@ -13,6 +13,7 @@ import shutil
 import sys
 from collections import Counter
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 from typing import get_args
 
@@ -59,6 +60,21 @@ class Choices:
         return self.one_of(range(most + 1))
 
 
+def draw_costs(choose, moves):
+    """The keys of a puzzle that state its objective."""
+
+    def tariff():
+        kinds = ["*", "fill *", "empty *", "pour * *"]
+        patterns = [pattern for pattern in [*kinds, *moves] if choose.chance(40)] or ["*"]
+        return {pattern: choose.one_of([0, 1, 2, 7, Decimal("0.5")]) for pattern in patterns}
+
+    if not choose.chance(25):
+        return {}
+    if choose.chance(40):
+        return {"minimize": choose.one_of(["poured", "drawn", "wasted", "moved"])}
+    return {key: tariff() for key in choose.one_of([["prices"], ["rates"], ["prices", "rates"]])}
+
+
 def draw_case(choose):
     """A puzzle, and options to solve it with."""
 
@@ -67,6 +83,8 @@ def draw_case(choose):
 
     count = choose.one_of([1, *[2] * 8, *[3] * 9, 4, 4])
     capacities = [choose.up_to(LARGEST[count]) for _ in range(count)]
+    if choose.chance(10):  # Equal jugs are interchangeable only if their prices are equal too.
+        capacities[-1] = capacities[0]
     moves = [str(move) for move in all_moves(count)]
     rules = Puzzle(
         capacities,
@@ -75,7 +93,7 @@ def draw_case(choose):
         drain=not choose.chance(20),
         ban=[choose.one_of(moves) for _ in range(1 + choose.up_to(2))] if choose.chance(30) else [],
         forbid=[state() for _ in range(1 + choose.up_to(2))] if choose.chance(25) else [],
-        minimize=choose.one_of(["poured", "drawn", "wasted", "moved"]) if choose.chance(10) else "moves",
+        **draw_costs(choose, moves),
     )
     # Most goals come from a reachable state, since random ones are mostly settled by arithmetic.
     wanted = [choose.up_to(capacity) + choose.chance(2) for capacity in capacities]
@@ -136,18 +154,18 @@ def compare(puzzle, options, solve=None):
     if plan is None:
         assert result.status in ("unsolvable", "unknown"), result
         return "unsolvable" if result.status == "unsolvable" else "no plan, and none found"
-    best = verified_cost(task, plan)
+    best = task.objective.amount(verified_cost(task, plan))
     assert result.status in ("optimal", "feasible", "unknown"), result
     assert result.lower_bound <= best, result
     if result.plan is not None:
-        assert verified_cost(task, result.plan) == result.cost, result
+        assert task.objective.amount(verified_cost(task, result.plan)) == result.cost, result
         assert result.found_by == options.encoding or options.encoding is None, result
     if result.status == "optimal":
         assert (result.cost, len(result.plan)) == (best, len(plan)), result
     return (
         "optimal"
         if result.status == "optimal"
-        else f"stopped by a limit ({'moves' if puzzle.minimize == 'moves' else 'water'})"
+        else f"stopped by a limit ({'moves' if puzzle.minimize == 'moves' else 'cost'})"
     )
 
 

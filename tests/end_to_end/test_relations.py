@@ -1,9 +1,10 @@
-"""Relations that must hold between answers, on puzzles far too large for the reference's search."""
+"""Relations that must hold between answers, mostly on puzzles far too large for the reference's search."""
 
 import math
 import random
 import time
 from dataclasses import replace
+from decimal import Decimal
 from itertools import product
 
 import in_process
@@ -152,6 +153,40 @@ def test_scaling_scales_the_water(minimize):
     assert (small.status, large.status) == ("optimal", "optimal")
     assert small.cost > 0
     assert (large.cost, len(large.plan)) == (small.cost * (10**9 + 7), len(small.plan))
+
+
+@pytest.fixture(scope="module", params=range(6))
+def priced(request):
+    """A puzzle with a random price and rate for each move, and its result."""
+    rng = random.Random(request.param)
+    capacities = [rng.randint(20, 60) for _ in range(3)]
+    puzzle, _ = planted(rng, capacities, ["target", "total", "levels"][request.param % 3], 40, 2)
+    prices, rates = ({str(move): rng.choice([0, 1, 2, 9]) for move in puzzle.task.moves} for _ in range(2))
+    puzzle = replace(puzzle, prices=prices, rates=rates)
+    return puzzle, cheapest(puzzle)
+
+
+def cheapest(puzzle):
+    result = in_process.result(puzzle, "search")
+    assert result.status == "optimal"
+    return result
+
+
+@pytest.mark.parametrize("key", ["prices", "rates"])
+def test_adding_a_price_never_lowers_the_optimum(priced, key):
+    puzzle, before = priced
+    tariff = getattr(puzzle, key)
+    for move in {*before.plan[:2], puzzle.task.moves[-1]}:
+        after = cheapest(replace(puzzle, **{key: {**tariff, str(move): tariff[str(move)] + 3}}))
+        assert after.cost >= before.cost if move in before.plan else after.cost == before.cost
+
+
+@pytest.mark.parametrize("factor", [7, Decimal("0.25"), 10**12])
+def test_scaling_all_prices_scales_the_optimum(priced, factor):
+    puzzle, before = priced
+    prices, rates = ({move: factor * cost for move, cost in each.items()} for each in (puzzle.prices, puzzle.rates))
+    after = cheapest(replace(puzzle, prices=prices, rates=rates))
+    assert (after.cost, len(after.plan)) == (factor * before.cost, len(before.plan))
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)
