@@ -70,7 +70,7 @@ def main() -> None:
                 full = f"{row.trusted or 'no certificate'} | {row.seconds_to_write:.2f} | {row.seconds_to_check:.2f}"
                 print(f"| {case['id']} | {default} | {full} |", flush=True)
 
-    unsolvable = [row for row in rows if family(row.case) == "none"]
+    unsolvable = [row for row in rows if family(row.case["id"]) == "none"]
     print(
         f"\nWritten and checked within {arguments.limit:g} s: {sum(bool(row.trusted) for row in rows)} of {len(rows)}"
     )

@@ -2,12 +2,15 @@
 
 import importlib.util
 import json
+import math
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,8 @@ PEERS = Path(__file__).with_name("peers")
 PEER_MEGABYTES = 8192
 SOLVER_ALONE = ("--encoding", "cpsat", "--cross-check", "off", "--no-certify")
 """Every plan and its proof are then the solver's. "Unsolvable" may still come from arithmetic or regression."""
+_PROGRAMS = tempfile.TemporaryDirectory()
+_COMPILING = threading.Lock()
 Data = dict[str, Any]
 
 
@@ -29,11 +34,13 @@ class Outcome:
     seconds: float
     megabytes: float
     answer: int | str | None
-    """The fewest moves, "unsolvable", "illegal plan", or None for no answer."""
+    """The least cost, "unsolvable", "illegal plan", or None for no answer."""
     note: str = ""
     """Who found jugplan's plan, or why there is no answer."""
     confirmed: bool = False
     """Whether jugplan's answer has a second proof: the reference's search, or a checked certificate."""
+    moves: int | None = None
+    """The length of the plan, from contenders that minimise other costs too."""
 
 
 Contender = Callable[[Data, float], Outcome]
@@ -60,27 +67,51 @@ def jugplan(*flags: str) -> Contender:
             return Outcome(measured.seconds, measured.megabytes, None, "limit")
         answer = "unsolvable" if result["plan"] is None else _replayed(puzzle, result["plan"])
         confirmed = result["cross_check"] == "agreed" or result["certified"]
-        return Outcome(measured.seconds, measured.megabytes, answer, result["found_by"], confirmed)
+        moves = None if result["plan"] is None else len(result["plan"])
+        return Outcome(measured.seconds, measured.megabytes, answer, result["found_by"], confirmed, moves)
 
     return run
 
 
-def compiled_bfs(folder: Path) -> Contender:
-    program = folder / "bfs"
-    subprocess.run(["g++", "-O2", "-std=c++17", PEERS / "bfs.cpp", "-o", program], check=True)
+@cache
+def _compiled(name: str) -> Path:
+    program = Path(_PROGRAMS.name) / name
+    subprocess.run(["g++", "-O2", "-std=c++17", PEERS / f"{name}.cpp", "-o", program], check=True)
+    return program
 
-    def run(puzzle: Data, seconds: float) -> Outcome:
-        capacities = puzzle["capacities"]
-        if sum(capacity.bit_length() for capacity in capacities) > 127:
-            return _TOO_BIG
-        [(kind, wanted)] = puzzle["goal"].items()
-        goal = [-1 if level is None else level for level in wanted] if kind == "levels" else [wanted]
-        rules = [int(puzzle.get(rule, True)) for rule in ("tap", "drain")]
-        start = puzzle.get("start", [0] * len(capacities))
-        command = [program, 10**10, *rules, len(capacities), *capacities, *start, kind, *goal]
-        return _outcome(measure(list(map(str, command)), "", seconds, PEER_MEGABYTES), _first_word)
 
-    return run
+def _program(name: str) -> str:
+    with _COMPILING:  # Two puzzles run at a time.
+        return str(_compiled(name))
+
+
+def _jugs_and_goal(puzzle: Data) -> list[object]:
+    """As both compiled peers read them."""
+    capacities = puzzle["capacities"]
+    [(kind, wanted)] = puzzle["goal"].items()
+    goal = [-1 if level is None else level for level in wanted] if kind == "levels" else [wanted]
+    return [len(capacities), *capacities, *puzzle.get("start", [0] * len(capacities)), kind, *goal]
+
+
+def compiled_bfs(puzzle: Data, seconds: float) -> Outcome:
+    if sum(capacity.bit_length() for capacity in puzzle["capacities"]) > 127:
+        return _TOO_BIG
+    rules = [int(puzzle.get(rule, True)) for rule in ("tap", "drain")]
+    command = [_program("bfs"), 10**10, *rules, *_jugs_and_goal(puzzle)]
+    return _outcome(measure(list(map(str, command)), "", seconds, PEER_MEGABYTES), _first_word)
+
+
+def compiled_dijkstra(puzzle: Data, seconds: float) -> Outcome:
+    task = puzzle_from(puzzle).task
+    if math.prod(capacity + 1 for capacity in task.capacities) >= 2**63:
+        return _TOO_BIG
+    given = [10**10, *_jugs_and_goal(puzzle), len(task.moves)]
+    for move in task.moves:
+        given += [*(-1 if jug is None else jug for jug in move), task.objective.price(move), task.rate(move)]
+    measured = measure([_program("dijkstra")], " ".join(map(str, given)), seconds, PEER_MEGABYTES)
+    outcome = _outcome(measured, _first_word)
+    has_plan = measured.output and isinstance(outcome.answer, int)
+    return replace(outcome, moves=int(str(measured.output).split()[1])) if has_plan else outcome
 
 
 def python_bfs(puzzle: Data, seconds: float) -> Outcome:

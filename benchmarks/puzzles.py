@@ -11,14 +11,15 @@ Case = dict[str, Any]
 
 SUITE = Path(__file__).with_name("suite.jsonl")
 FRONTIER = Path(__file__).with_name("frontier.jsonl")
+SETS = {"suite": SUITE, "frontier": FRONTIER, "costs": Path(__file__).with_name("costs.jsonl")}
 
 
 def read_suite(path: Path) -> list[Case]:
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def family(case: Case) -> str:
-    return str(case["id"]).partition("-")[0]
+def family(puzzle_id: str) -> str:
+    return puzzle_id.partition("-")[0]
 
 
 def fresh_like(case: Case, rng: random.Random) -> Case:

@@ -1,68 +1,85 @@
-"""Run jugplan and its peers side by side, check every answer, and rewrite the figures in docs/benchmarks.md.
+"""Run jugplan and its peers side by side, check every answer, and rewrite results.csv and docs/benchmarks.md.
 
 Run from the top folder, on a quiet machine with g++ and Java:
 uv run --group peers --extra lab python benchmarks/race.py
+Rows of contenders and sets that are not chosen stay as they are.
 """
 
 import argparse
-import json
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from functools import partial
-from pathlib import Path
+from importlib.metadata import version
+from typing import NamedTuple
 
 import contenders
-from contenders import Contender, Outcome
-from puzzles import FRONTIER, SUITE, Case, read_suite
-from tables import ALONE, COMPILED, DEFAULTS, write_docs
+from puzzles import SETS, Case, read_suite
+from results import ALONE, COMPILED, DEFAULTS, DIJKSTRA, OTHER, Row, read_results, store_results
+from tables import write_docs
 from targets import measure_targets
 
-LAST_RUN = Path(__file__).with_name("last-race.json")
+VERSION = version("jugplan")
+
+
+class Entry(NamedTuple):
+    name: str
+    run: contenders.Contender
+    sets: list[str]
+    seconds: int
+    at_once: int
+    """Peers with one thread run two puzzles at a time, one on each core, which halves a long wait."""
+
+
+ENTRIES = {
+    "jugplan": Entry(DEFAULTS, contenders.jugplan(), list(SETS), 60, 1),
+    "solver": Entry(ALONE, contenders.jugplan(*contenders.SOLVER_ALONE), ["suite", "frontier"], 10, 1),
+    "bfs": Entry(COMPILED, contenders.compiled_bfs, ["suite", "frontier"], 20, 2),
+    "dijkstra": Entry(DIJKSTRA, contenders.compiled_dijkstra, ["costs"], 20, 2),
+    "python-bfs": Entry("Python BFS", contenders.python_bfs, ["suite"], 10, 2),
+    "clingo": Entry("clingo", contenders.clingo, ["suite"], 10, 2),
+    "enhsp": Entry("ENHSP", contenders.enhsp, ["suite"], 10, 1),  # Java's garbage collector uses both cores.
+}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-seconds", type=float, default=10, help="the limit of Python BFS, clingo and ENHSP")
-    parser.add_argument("--redraw", action="store_true", help="only rewrite the docs from the last run")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--contenders", nargs="+", choices=ENTRIES, default=list(ENTRIES))
+    parser.add_argument("--sets", nargs="+", choices=[*SETS, OTHER], default=[*SETS, OTHER])
+    parser.add_argument("--redraw", action="store_true", help="only rewrite the docs from results.csv")
     arguments = parser.parse_args()
-    suite, frontier = read_suite(SUITE), read_suite(FRONTIER)
     if not arguments.redraw:
-        LAST_RUN.write_text(json.dumps(_race(suite, frontier, arguments.peer_seconds), default=asdict))
-    run = json.loads(LAST_RUN.read_text())
-    outcomes = {name: [Outcome(**outcome) for outcome in column] for name, column in run["outcomes"].items()}
-    write_docs(suite, frontier, outcomes, run["targets"], run["peer_seconds"])
-    wrong = [
-        f"WRONG: {name} gave {outcome.answer} for {case['id']}, not {case['optimum']}"
-        for name, column in outcomes.items()
-        for case, outcome in zip(suite + frontier, column, strict=False)
-        if outcome.answer not in (None, case["optimum"])
-    ]
-    print(*wrong or ["Every answer given was right."], sep="\n")
-    return int(any(line.startswith(f"WRONG: {DEFAULTS}") for line in wrong))  # A peer's mistake is not ours to fix.
+        _race([ENTRIES[key] for key in arguments.contenders], arguments.sets)
+    rows = read_results()
+    write_docs(rows, [entry.name for entry in ENTRIES.values()])
+    wrong = [row for row in rows if row.verdict == "wrong"]
+    print(*[f"WRONG: {row.contender} on {row.puzzle}" for row in wrong] or ["Every answer given was right."], sep="\n")
+    return int(any(row.contender in (DEFAULTS, ALONE) for row in wrong))  # A peer's mistake is not ours to fix.
 
 
-def _race(suite: list[Case], frontier: list[Case], peer_seconds: float) -> dict[str, object]:
-    def attempt(name: str, contender: Contender, seconds: float, case: Case) -> Outcome:
-        outcome = contender(case["puzzle"], seconds)
-        print(f"{name:18} {case['id']:18} {outcome.answer!s:>10} {outcome.seconds:6.2f} s {outcome.note}", flush=True)
-        return outcome
+def _race(entries: list[Entry], sets: list[str]) -> None:
+    """Each set's rows are stored as soon as a contender has run it, so an interrupted race loses little."""
+    for entry in entries:
+        for name in filter(sets.__contains__, entry.sets):
+            with ThreadPoolExecutor(entry.at_once) as pool:
+                store_results(pool.map(partial(_attempt, entry, name), read_suite(SETS[name])))
+    if OTHER in sets and ENTRIES["jugplan"] in entries:
+        store_results(
+            Row(OTHER, label, DEFAULTS, VERSION, seconds=f"{seconds:.2f}", megabytes=f"{megabytes:.0f}")
+            for label, seconds, megabytes in measure_targets()
+        )
 
-    targets, outcomes = list(measure_targets()), {}
-    with tempfile.TemporaryDirectory() as folder:
-        # Peers with one thread run two puzzles at a time, one on each core, which halves a long wait.
-        for name, contender, cases, seconds, at_once in [
-            (DEFAULTS, contenders.jugplan(), suite + frontier, 60, 1),
-            (ALONE, contenders.jugplan(*contenders.SOLVER_ALONE), suite + frontier, 60, 1),
-            (COMPILED, contenders.compiled_bfs(Path(folder)), suite + frontier, 20, 2),
-            ("Python BFS", contenders.python_bfs, suite, peer_seconds, 2),
-            ("clingo", contenders.clingo, suite, peer_seconds, 2),
-            ("ENHSP", contenders.enhsp, suite, peer_seconds, 1),  # Java's garbage collector uses both cores.
-        ]:
-            with ThreadPoolExecutor(at_once) as pool:
-                outcomes[name] = list(pool.map(partial(attempt, name, contender, seconds), cases))
-    return {"peer_seconds": peer_seconds, "targets": targets, "outcomes": outcomes}
+
+def _attempt(entry: Entry, set_name: str, case: Case) -> Row:
+    outcome = entry.run(case["puzzle"], entry.seconds)
+    is_right = outcome.answer == case["optimum"] and outcome.moves == case.get("moves", outcome.moves)
+    verdict = outcome.note if outcome.answer is None else "proved" if is_right else "wrong"
+    print(f"{entry.name:18} {case['id']:18} {verdict:7} {outcome.seconds:6.2f} s {outcome.answer}", flush=True)
+    row = Row(set_name, case["id"], entry.name, VERSION, verdict, limit_seconds=str(entry.seconds))
+    if verdict != "n/a":
+        row = row._replace(seconds=f"{outcome.seconds:.3f}", megabytes=f"{outcome.megabytes:.0f}")
+    if outcome.answer is not None and entry.name in (DEFAULTS, ALONE):
+        row = row._replace(found_by=outcome.note, second_proof="yes" if outcome.confirmed else "no")
+    return row
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from measure import JUGPLAN, measure
 
-Row = tuple[str, float, float]
+Timing = tuple[str, float, float]
 """What was run, its seconds and its megabytes."""
 
 
@@ -29,13 +29,13 @@ def small_puzzles(count: int, seed: int = 0) -> Iterator[dict[str, object]]:
         yield {"capacities": capacities, "goal": rng.choice(goals)} | (sealed if rng.random() < 0.25 else {})
 
 
-def measure_targets() -> Iterator[Row]:
-    def row(label: str, command: list[str], expect: str, times: int = 1, repeats: int = 1, stdin: str = "") -> Row:
+def measure_targets() -> Iterator[Timing]:
+    def row(label: str, command: list[str], expect: str, times: int = 1, repeats: int = 1, stdin: str = "") -> Timing:
         runs = [measure(command, stdin, seconds=200) for _ in range(repeats)]
         assert all(run.output is not None and len(re.findall(expect, run.output)) == times for run in runs), label
         return label, statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs)
 
-    def solve(arguments: str, expect: str, repeats: int = 1) -> Row:
+    def solve(arguments: str, expect: str, repeats: int = 1) -> Timing:
         return row(f"`solve {arguments}`", [*JUGPLAN, "solve", *arguments.split()], expect, repeats=repeats)
 
     importing = [sys.executable, "-c", "import ortools.sat.python.cp_model; print('done')"]
@@ -58,7 +58,7 @@ def measure_targets() -> Iterator[Row]:
     ]:
         yield row(f"`{arguments}`", [*JUGPLAN, *arguments.split()], "\n", lines)
 
-    def batch(label: str, puzzles: list[dict[str, object]]) -> Row:
+    def batch(label: str, puzzles: list[dict[str, object]]) -> Timing:
         lines, proved = "".join(json.dumps(puzzle) + "\n" for puzzle in puzzles), '"status": "(optimal|unsolvable)"'
         return row(f"{len(puzzles):,} {label}", [*JUGPLAN, "solve", "-", "--json"], proved, len(puzzles), stdin=lines)
 
