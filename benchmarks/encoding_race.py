@@ -1,4 +1,4 @@
-"""Race the encodings, then vary one other choice at a time, and rewrite the tables and figures of the race's page.
+"""Race the encodings, and rewrite the table and figure of the race's page. Then vary one other choice at a time.
 
 Run: uv run --extra lab --extra smt python benchmarks/encoding_race.py FOLDER
 FOLDER keeps the runs. Name a new one to measure again.
@@ -82,26 +82,23 @@ def axis_table(runs: Sequence[Run]) -> str:
     return markdown(["Configuration", *grouped(runs, "id")], rows)
 
 
-def race(suite: Sequence[Any], folder: Path, table: str, **grid: Any) -> None:
-    """Make the runs that the folder lacks, and put their table between the page's markers of that name."""
+def race(suite: Sequence[Any], folder: Path, **grid: Any) -> Sequence[Run]:
     result = bench(suite, folder, OPTIONS, **grid)
-    print(result.standings, end="\n\n", flush=True)
     if result.wrong:
         sys.exit(f"A run gave a wrong answer; see {result.report}")
-    text = axis_table(result.runs) if grid else encodings_table(result.runs)
-    markers = rf"(<!-- {table} -->).*?(<!-- end -->)"
-    page = PAGE.read_text(encoding="utf-8")
-    PAGE.write_text(re.sub(markers, rf"\1\n\n{text}\n\n\2", page, flags=re.DOTALL), encoding="utf-8")
+    return result.runs
 
 
 def main(folder: Path) -> None:
     suite = list(map(json.loads, (ROOT / "benchmarks" / "encodings.jsonl").read_text().splitlines()))
-    race(suite, folder, "encodings")
-    for figure in ("cactus", "horizon", "size"):
-        shutil.copy(folder / f"{figure}.svg", PAGE.parent / "images" / f"encodings-{figure}.svg")
-    for table, grid in AXES.items():
-        ids = [*FOR_EVERY_AXIS, "wide-8jugs-5"] if table == "moves" else FOR_EVERY_AXIS
-        race([line for line in suite if line["id"] in ids], folder, table, **grid)
+    table, page = encodings_table(race(suite, folder)), PAGE.read_text(encoding="utf-8")
+    markers = r"(<!-- encodings -->).*?(<!-- end -->)"
+    PAGE.write_text(re.sub(markers, rf"\1\n\n{table}\n\n\2", page, flags=re.DOTALL), encoding="utf-8")
+    shutil.copy(folder / "cactus.svg", PAGE.parent / "images" / "encodings-cactus.svg")
+    for choice, grid in AXES.items():
+        ids = [*FOR_EVERY_AXIS, "wide-8jugs-5"] if choice == "moves" else FOR_EVERY_AXIS
+        runs = race([line for line in suite if line["id"] in ids], folder, **grid)
+        print(choice, axis_table(runs), sep="\n\n", end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

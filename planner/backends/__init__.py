@@ -28,6 +28,8 @@ class Backend:
     """Whether levels are 64-bit integers, so that the core can add linear constraints to `builder.model`."""
     parameters: Mapping[str, bool | int] = field(default_factory=dict)
     """The solver's parameters that jugplan changes from their defaults."""
+    seeded: Mapping[str, str] = field(default_factory=dict)
+    """The parameters without which the solver would ignore its seed. They are set for every seed but 0."""
     reserved: Mapping[str, str] = field(default_factory=dict)
     """The parameters that a user may not set, each with the reason."""
 
@@ -55,7 +57,8 @@ class Backend:
 
     def parameters_for(self, options: Options) -> dict[str, str]:
         """Every parameter that differs from the solver's default in a run with these options."""
-        return {key: str(value).lower() for key, value in self.parameters.items()} | self.user_parameters(options)
+        own = {key: str(value).lower() for key, value in self.parameters.items()}
+        return {**own, **(self.seeded if options.seed else {}), **self.user_parameters(options)}
 
 
 _SET_BY_STRATEGY = "the horizon strategy sets it for each call"
@@ -79,6 +82,8 @@ CPSAT = Backend(
         "use_sat_inprocessing": False,
         "use_phase_saving": False,
     },
+    # One worker makes no random choice by default, and the `permute_` parameters do nothing without presolve.
+    seeded={"preferred_variable_order": "IN_RANDOM_ORDER"},
     reserved={
         "num_workers": "use --threads",
         "num_search_workers": "use --threads",

@@ -33,6 +33,10 @@ class Builder(ABC, Generic[Lit]):
         self._remarks: defaultdict[int, list[tuple[str, list[Lit]]]] = defaultdict(list)
         """Words followed by literals, under the number of constraints that come before them."""
 
+    def takes_parameter(self, key: str) -> bool:
+        """Whether the solver has a parameter of this name."""
+        return False
+
     @abstractmethod
     def boolean(self, label: str = "") -> Lit:
         """A new variable. The label appears in exports."""

@@ -36,6 +36,11 @@ class CpSatBuilder(Builder[Literal]):
         if self._chosen or options.threads > _MOST_TRUSTED_WORKERS:
             self._solvers.append(_new_solver(min(options.threads, _MOST_TRUSTED_WORKERS), options.seed, {}))
 
+    def takes_parameter(self, key: str) -> bool:
+        from ortools.sat.sat_parameters_pb2 import SatParameters
+
+        return key in SatParameters.DESCRIPTOR.fields_by_name
+
     def boolean(self, label: str = "") -> Literal:
         return self.model.new_bool_var(label)
 
@@ -118,6 +123,7 @@ def _new_solver(workers: int, seed: int, chosen: Mapping[str, str]) -> cp_model.
     solver = cp_model.CpSolver()
     for key, value in {**CPSAT.parameters, "num_workers": workers, "random_seed": seed}.items():
         setattr(solver.parameters, key, value)
+    solver.parameters.merge_text_format(" ".join(map(":".join, CPSAT.seeded.items())) if seed else "")
     for key, text in chosen.items():
         solver.parameters.merge_text_format(_parameter(key, text))
     if chosen and solver.solve(cp_model.CpModel()) == cp_model.MODEL_INVALID:

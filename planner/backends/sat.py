@@ -168,7 +168,7 @@ class SatBuilder(Builder[int]):
             from jugplan.backends.sat_program import run_program
 
             size = self._variables, self.size()[1] + len(facts)
-            answer, self._model = run_program(name, size, lambda: chain(self.clauses(), facts), conflicts)
+            answer, self._model = run_program(name, size, lambda: chain(self._seeded(first=0), facts), conflicts)
         elif name in _ONE_SHOT:
             solver = Solver(name=name)
             self._load(solver, first=0)
@@ -183,12 +183,16 @@ class SatBuilder(Builder[int]):
         return answer
 
     def _load(self, solver: Any, first: int) -> None:
+        add = solver.solver.add_clause
+        for clause in self._seeded(first):
+            add(clause)
+
+    def _seeded(self, first: int) -> Iterator[Sequence[int]]:
+        """The clauses from `first` on, in the order that the seed gives."""
         positions = array("q", range(first, self.size()[1]))
         if self._options.seed:  # Most of the solvers take no seed, but the order of the clauses steers them all.
             self._random.shuffle(positions)
-        add = solver.solver.add_clause
-        for clause in self._clauses_at(positions):
-            add(clause)
+        return self._clauses_at(positions)
 
     def _greedy_choices(self, assumptions: Sequence[int]) -> list[int]:
         """Each preferred literal that propagation allows, given the earlier ones.

@@ -38,6 +38,9 @@ class SmtBuilder(Builder[Term]):
         self._solver.set(**SMT.parameters, **chosen, random_seed=options.seed)
         self._is_tuned = bool(chosen)
 
+    def takes_parameter(self, key: str) -> bool:
+        return key in _parameter_keys(self._solver.param_descrs())
+
     def boolean(self, label: str = "") -> Term:
         return self.variable(z3.BoolSort(), label)
 
@@ -125,11 +128,15 @@ def _check(solver: Any, terms: Sequence[Term], assumptions: Sequence[Term]) -> A
         raise
 
 
+def _parameter_keys(described: Any) -> list[str]:
+    return [described.get_name(at) for at in range(described.size())]
+
+
 def _parameter(logic: str, key: str, text: str) -> Any:
     """The value in the type that Z3 wants. Z3 refuses some values only when it solves, so each is tried out."""
     solver = z3.SolverFor(logic)
     described = solver.param_descrs()
-    if key not in (keys := [described.get_name(at) for at in range(described.size())]):
+    if key not in (keys := _parameter_keys(described)):
         raise InputError(f"param: for this encoding's logic, {logic}: {unknown('Z3 parameter', key, keys)}")
     try:
         value: Any = msgspec.convert(text, _KINDS.get(described.get_kind(key), str), strict=False)

@@ -4,6 +4,7 @@ Text may end in parameters, as in `radix.py:Radix:radix=4`. The parent process o
 loads it, so that a user's file never runs where it could hang or crash the command.
 """
 
+import dis
 import inspect
 import os
 import pickle
@@ -23,6 +24,7 @@ from weakref import WeakKeyDictionary
 from jugplan.model import Options
 from jugplan.model.errors import InputError, described, quoted, unknown
 from jugplan.model.options import Spec, key_values
+from jugplan.plugins.imports import with_imports
 from jugplan.solving.encoding import AnyEncoding, Encoding
 from jugplan.solving.move_encodings import MOVE_ENCODINGS, MoveEncoding
 from jugplan.solving.plugin import PROMISES, Plugin
@@ -76,9 +78,9 @@ def source_file(spec: Spec | None) -> Path | None:
 
 
 def plugin_files(options: Options) -> tuple[Path, ...]:
-    """The users' files that these options run, and those beside them, which they may import."""
+    """The users' files that these options run or import, and those beside them, which they may import."""
     files = [file for spec in specs(options) if (file := source_file(spec))]
-    beside = [other for file in files for other in sorted(file.parent.glob("*.py"))]
+    beside = [other for file in files for other in (*with_imports([file]), *sorted(file.parent.glob("*.py")))]
     of_classes = {Path(file) for spec in specs(options) if isinstance(spec, Pickled) for file in spec.files.values()}
     program = [Path(options.sat_solver)] if options.sat_solver_is_program else []
     return *files, *beside, *sorted(of_classes), *program
@@ -142,17 +144,22 @@ def load(spec: Spec | None, kind: str = "encoding") -> Any:
 
 
 def source_files(plugin: type[Plugin]) -> list[Path]:
-    """The files that define a loaded class and its bases outside the core, and those beside it that it imported."""
+    """The files that define a loaded class and its bases outside the core, and the user's files that they import."""
     recorded = [file for base in plugin.__mro__ if isinstance(files := _origins.get(base), list) for file in files]
     names = [name for name in _modules(plugin, outside="jugplan.solving") if name not in (_MODULE, "__main__")]
+    if isinstance(_origins.get(plugin), bytes):  # The pickle holds the code, but only names what the code imports.
+        methods = _own_methods(plugin).values()
+        used = [inspect.getmodule(value) for method in methods for value in method.__globals__.values()]
+        imported = [op.argval for method in methods for op in dis.Bytecode(method) if op.opname == "IMPORT_NAME"]
+        return with_imports([], {*imported, *(module.__name__ for module in used if module)} - {*names})
     files = [Path(file) for name in names if (file := getattr(sys.modules.get(name), "__file__", None))]
-    return list(dict.fromkeys([*recorded, *files]))
+    return with_imports([*recorded, *files], names)
 
 
 def digest(plugin: type[Plugin]) -> str:
     """A short text that changes whenever the loaded class's code or parameters do."""
-    origin = _origins.get(plugin)
-    contents = [origin] if isinstance(origin, bytes) else [file.read_bytes() for file in source_files(plugin)]
+    pickles = [origin] if isinstance(origin := _origins.get(plugin), bytes) else []
+    contents = [*pickles, *(file.read_bytes() for file in source_files(plugin))]
     import hashlib
 
     return hashlib.sha256(b"\0".join([plugin.__qualname__.encode(), plugin.name.encode(), *contents])).hexdigest()[:16]
@@ -282,8 +289,11 @@ def _run(file: Path) -> tuple[dict[str, Any], list[Path]]:
         sys.path.remove(folder)
         if folder not in sys.path:
             sys.path.append(folder)
-    imported = {name: file.parent / f"{name}.py" for name in sorted(sys.modules.keys() - earlier)}
-    beside = {name: path for name, path in imported.items() if getattr(sys.modules[name], "__file__", "") == str(path)}
-    for name in beside:  # A plug-in in another folder may have a file of the same name beside it.
+    beside = {}
+    for name in sorted(sys.modules.keys() - earlier):
+        place, path = file.parent.joinpath(*name.split(".")), getattr(sys.modules[name], "__file__", None)
+        if path in (f"{place}.py", str(place / "__init__.py")) or (path is None and place.is_dir()):
+            beside[name] = path
+    for name in beside:  # A plug-in in another folder may have a module of the same name beside it.
         del sys.modules[name]
-    return vars(module), [file, *beside.values()]
+    return vars(module), [file, *map(Path, filter(None, beside.values()))]

@@ -7,6 +7,7 @@ from jugplan.model.wording import counted
 from jugplan.solving.encoding import AnyEncoding
 
 MAX_CONSTRAINTS = 30_000_000
+USE_COUNTING = "leave out --encoding, so that a long plan can come from counting"
 _COMPACT = {"cpsat": "cpsat:CpSat", "sat-binary": "sat_binary:SatBinary", "smt-bv": "smt_bv:SmtBv"}
 """The encodings that a refusal may suggest, since they grow slowly with the capacities."""
 
@@ -33,7 +34,7 @@ def check_size(
     encoding: type[AnyEncoding],
     task: Task,
     horizon: int,
-    if_too_long: str = "leave out --encoding, so that a long plan can come from counting",
+    if_too_long: str = USE_COUNTING,
     alternatives: tuple[str, ...] = ("cpsat", "sat-binary"),
 ) -> None:
     """Raise TooLarge, naming the `alternatives` that fit. `if_too_long` is the advice where none does."""

@@ -1,8 +1,9 @@
 """What CP-SAT proves under settings that are known to go wrong is proved again without them."""
 
 import pytest
-from in_process import cost
+from in_process import attempts, cost
 from ortools.sat.python import cp_model
+from support import optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
 
@@ -46,3 +47,17 @@ def test_trusted_settings_are_asked_once(solves, threads):
 def test_a_parameter_on_several_workers_is_not_trusted_either(solves):
     assert cost(PUZZLE, bounds=False, threads=2, params="extra_subsolvers=probing") == 6
     assert len(solves) >= 2 * 6 + 1  # Each of six refutations is repeated.
+
+
+def test_a_seed_changes_the_search_and_repeats():
+    def conflicts(seed, **more):
+        return [call.conflicts for call in attempts(PUZZLE, encoding="cpsat", bounds=False, seed=seed, **more)]
+
+    assert conflicts(1) == conflicts(1) != conflicts(2) != conflicts(0)
+    assert conflicts(0) == conflicts(1, params="preferred_variable_order=IN_ORDER") != conflicts(1)
+
+
+def test_a_seed_changes_no_answer():
+    puzzles = [puzzle for puzzle in random_puzzles(1, 30, "target", jugs=(2, 3), classic=True) if optimum(puzzle)]
+    found = [cost(puzzle, encoding="cpsat", bounds=False, seed=seed) for seed, puzzle in enumerate(puzzles, start=1)]
+    assert found == list(map(optimum, puzzles)) != []

@@ -123,3 +123,16 @@ def test_no_output_replaces_the_program(tmp_path):
 def test_a_missing_program_is_bad_input(solver, message):
     with pytest.raises(InputError, match=message):
         jugplan.solve(PUZZLE, encoding="sat-binary", sat_solver=solver)
+
+
+def test_a_seed_shuffles_the_clauses_that_a_program_gets(tmp_path):
+    solver = program(tmp_path, f'cp "$1" {tmp_path}/seen; echo s UNKNOWN')
+
+    def seen(seed):
+        builder = SatBuilder(Options(sat_solver=solver, seed=seed))
+        builder.one_hot(9)
+        builder.solve()
+        return (tmp_path / "seen").read_text().splitlines()
+
+    assert seen(0) != seen(1) == seen(1) != seen(2)
+    assert sorted(seen(0)) == sorted(seen(1))

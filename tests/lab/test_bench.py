@@ -27,6 +27,7 @@ from jugplan import Goal, InputError, Options, Puzzle, generate
 from jugplan.cli import main
 from jugplan.encodings.cpsat import CpSat
 from jugplan.lab.bench import benchmark as bench_module
+from jugplan.lab.bench import executors, grid, trials
 from jugplan.lab.bench.benchmark import bench
 from jugplan.lab.bench.folder import locked
 from jugplan.lab.bench.suites import read_suite
@@ -43,6 +44,35 @@ NO_POUR_INTO_3 = "self.builder.implies([when] if target.capacity == 3 else [-1],
 def no_figures(monkeypatch):
     """Drawing takes longer than the runs of most tests."""
     monkeypatch.setitem(sys.modules, "matplotlib", None)
+
+
+class InThisProcess(nullcontext):
+    """Stands in for ProcessRunner."""
+
+    peak_megabytes = 0
+
+    def __init__(self, fresh):
+        super().__init__(self)
+
+    def start(self, job, budget):
+        self._events = ((job.name, event) for event in job.call())
+
+    def events(self, budget):
+        return self._events
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Starting a process takes longer than a small run. This is for tests that need no limit and no isolation."""
+    monkeypatch.setattr(sys, "path", list(sys.path))  # Loading a plug-in adds its folder.
+    monkeypatch.setattr(trials, "ProcessRunner", InThisProcess)
+    for module in (grid, trials):
+        monkeypatch.setattr(module, "stream", lambda job, budget: job.call())
+
+
+@pytest.fixture
+def quickly(no_figures, no_workers):
+    pass
 
 
 def puzzles(count):
@@ -97,7 +127,7 @@ def test_the_command_writes_runs_a_report_and_figures(tmp_path):
     assert "cpsat (s)" in ElementTree.parse(out / "scatter.svg").getroot().itertext()
 
 
-def test_the_grid_is_the_product_of_the_settings_that_apply(tmp_path, no_figures):
+def test_the_grid_is_the_product_of_the_settings_that_apply(tmp_path, quickly):
     flags = "--encoding cpsat --encoding sat-order --sat-solver glucose4 --sat-solver minisat22 --bounds --no-bounds"
     assert main(["bench", str(suite_file(tmp_path, [DIE_HARD])), *flags.split(), "--bfs", "--out", str(tmp_path)]) == 0
     sat = [f"sat-order {solver} {bounds}" for solver in ("glucose4", "minisat22") for bounds in ("bounds", "no-bounds")]
@@ -135,14 +165,21 @@ def test_each_way_to_fail_is_an_outcome(tmp_path, no_figures):
     assert "Wrong answers: 1" in result.report.read_text()
 
 
-def test_what_an_encoding_cannot_take_is_refused_and_counted(tmp_path, no_figures):
+def test_what_an_encoding_cannot_take_is_refused_and_counted(tmp_path, quickly):
     suite = [Puzzle([10**9, 7], Goal(target=7)), DIE_HARD | {"minimize": "poured"}, DIE_HARD]
     result = bench(suite, tmp_path, encodings="sat-direct")
     assert [run.outcome for run in result.runs] == ["refused", "refused", "solved"]
-    assert result.standings[0].par2 == pytest.approx((4 * 60 + result.runs[2].seconds) / 3)
+    assert result.standings[0].par2 == pytest.approx((4 * 60 + result.runs[2].seconds) / 3, abs=1e-5)
 
 
-def test_decimal_costs_and_unsolvable_puzzles_survive_the_file(tmp_path, no_figures):
+def test_a_refusal_gives_no_advice_that_holds_only_for_solve(tmp_path, monkeypatch, quickly):
+    monkeypatch.setattr("jugplan.solving.size.MAX_CONSTRAINTS", 1)
+    [run] = bench([DIE_HARD], tmp_path, encodings="cpsat").runs
+    assert run.outcome == "refused"
+    assert run.reason.endswith("(the limit is 1e+00)")
+
+
+def test_decimal_costs_and_unsolvable_puzzles_survive_the_file(tmp_path, quickly):
     suite = tmp_path / "suite.jsonl"
     suite.write_bytes(
         b'\xef\xbb\xbf{"id": 1.5, "Optimum": 2.50, "puzzle": {"capacities": [1.5, 2.5], "goal": {"target": 1}, '
@@ -155,7 +192,7 @@ def test_decimal_costs_and_unsolvable_puzzles_survive_the_file(tmp_path, no_figu
 
 
 @pytest.mark.parametrize(("key", "evidence"), [(6, "the suite's optimum is 6"), (None, "the reference found")])
-def test_a_wrong_answer_is_loud(key, evidence, tmp_path, capsys, no_figures):
+def test_a_wrong_answer_is_loud(key, evidence, tmp_path, capsys, quickly):
     suite = suite_file(tmp_path, [{"puzzle": DIE_HARD, "optimum": key}])
     spec = before_each_pour(tmp_path / "lossy.py", NO_POUR_INTO_3)
     for _ in range(2):  # A stored wrong answer is as loud as a new one.
@@ -166,7 +203,7 @@ def test_a_wrong_answer_is_loud(key, evidence, tmp_path, capsys, no_figures):
     assert [(row["status"], row["outcome"]) for row in stored(tmp_path)] == [("optimal", "wrong")]
 
 
-def test_a_later_run_can_show_an_earlier_one_wrong(tmp_path, monkeypatch, no_figures):
+def test_a_later_run_can_show_an_earlier_one_wrong(tmp_path, monkeypatch, quickly):
     monkeypatch.setattr(bench_module, "reference_cost", lambda *_: None)  # As for a puzzle beyond search.
     spec = before_each_pour(tmp_path / "lossy.py", NO_POUR_INTO_3)
     assert not bench([DIE_HARD], tmp_path, encodings=[spec]).wrong
@@ -175,13 +212,13 @@ def test_a_later_run_can_show_an_earlier_one_wrong(tmp_path, monkeypatch, no_fig
     assert [row["outcome"] for row in stored(tmp_path)] == ["wrong", "solved"]
 
 
-def test_a_corrected_key_changes_the_verdict_and_redoes_nothing(tmp_path, no_figures):
+def test_a_corrected_key_changes_the_verdict_and_redoes_nothing(tmp_path, quickly):
     for key, outcome in [(7, "wrong"), ("unsolvable", "wrong"), (5, "wrong"), (6, "solved")]:
         result = bench([{"puzzle": DIE_HARD, "optimum": key}], tmp_path, encodings=["sat-order"])
         assert ([row["outcome"] for row in stored(tmp_path)], result.reused) == ([outcome], key != 7)
 
 
-def test_only_what_changed_is_redone_and_nothing_is_lost(tmp_path, no_figures):
+def test_only_what_changed_is_redone_and_nothing_is_lost(tmp_path, quickly):
     spec = plant(tmp_path / "mine.py")
 
     def made(suite, options=None, spec=spec):
@@ -231,13 +268,13 @@ def labels(tmp_path, flags, capsys):
         ),
     ],
 )
-def test_each_kind_of_plugin_is_an_axis(flags, expected, tmp_path, capsys, monkeypatch, no_figures):
+def test_each_kind_of_plugin_is_an_axis(flags, expected, tmp_path, capsys, monkeypatch, quickly):
     monkeypatch.chdir(ROOT / "examples" / "plugins")
     assert labels(tmp_path, ["--encoding", "sat-order", *shlex.split(flags)], capsys) == expected
     assert len({row["attempts"][-1]["constraints"] for row in stored(tmp_path)}) == len(expected)
 
 
-def test_solver_parameters_are_swept_and_recorded(tmp_path, capsys, no_figures):
+def test_solver_parameters_are_swept_and_recorded(tmp_path, capsys, quickly):
     flags = "--encoding cpsat --encoding sat-order --param none --param symmetry_level=1 --param symmetry_level=2"
     swept = [f"cpsat cp_model_presolve=true symmetry_level={level}" for level in (1, 2)]
     assert labels(tmp_path, [*flags.split(), "--param", "cp_model_presolve=true"], capsys) == {
@@ -253,6 +290,19 @@ def test_solver_parameters_are_swept_and_recorded(tmp_path, capsys, no_figures):
     assert "cp_model_probing_level=0" in (tmp_path / "report.html").read_text()
 
 
+def test_a_parameter_goes_to_the_solvers_that_know_it(tmp_path, capsys, quickly):
+    pytest.importorskip("z3")
+    found = labels(tmp_path, ["--param", "symmetry_level=1", "--param", "phase=random"], capsys)
+    tuned = {"cpsat symmetry_level=1", "cpsat-table symmetry_level=1", "smt-bv phase=random", "smt-int phase=random"}
+    assert found == {*tuned, "sat-binary", "sat-direct", "sat-order", "sat-residue"}
+
+
+def test_each_seed_is_a_search_of_its_own(tmp_path, quickly):
+    runs = bench([{"capacities": [5, 7, 11], "goal": {"target": 8}}], tmp_path, encodings="cpsat", seeds=3).runs
+    assert len({run.conflicts for run in runs}) == 3
+    assert [run.solver_parameters.get("preferred_variable_order") for run in runs] == [None, *["IN_RANDOM_ORDER"] * 2]
+
+
 def test_an_smt_run_records_its_solver(tmp_path, no_figures):
     pytest.importorskip("z3")
     [run] = bench([DIE_HARD], tmp_path, encodings="smt-int", sat_solvers=["glucose4", "minisat22"]).runs
@@ -260,29 +310,85 @@ def test_an_smt_run_records_its_solver(tmp_path, no_figures):
     assert "z3-solver" in run.versions
 
 
-@pytest.mark.skipif(not shutil.which("cadical"), reason="the standalone cadical is not installed")
-def test_an_edit_to_any_plugin_or_program_makes_new_runs(tmp_path, no_figures):
+def test_an_edit_to_any_plugin_makes_new_runs(tmp_path, quickly):
     files = shutil.copytree(ROOT / "examples" / "plugins", tmp_path / "plugins")
-    (files / "beside.py").touch()
-    (files / "rules.py").write_text((files / "rules.py").read_text() + "import beside\n")
     options = Options(
         encoding="sat-order",
         move_encoding=f"{files}/ladder_moves.py:Ladder",
         strategy=f"{files}/strides.py:Strides",
         constraints=f"{files}/rules.py:SomeJugAtAnEnd",
-        sat_solver=files / "solver.sh",
     )
-    [run] = bench([DIE_HARD], tmp_path, options).runs
-    assert (run.outcome, run.conflicts) == ("solved", None)
-    for name, reused in [
-        ("radix.py", 1),
-        ("ladder_moves.py", 0),
-        ("strides.py", 0),
-        ("beside.py", 0),
-        ("solver.sh", 0),
-    ]:
+    assert bench([DIE_HARD], tmp_path, options).runs[0].outcome == "solved"
+    for name, reused in [("radix.py", 1), ("ladder_moves.py", 0), ("strides.py", 0), ("rules.py", 0)]:
         (files / name).write_text((files / name).read_text() + "# edited\n")
         assert bench([DIE_HARD], tmp_path, options).reused == reused, name
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def test_an_encoding_that_is_broken_in_a_package_beside_it_no_longer_shows_as_solved(tmp_path, no_figures):
+    write(tmp_path, {"mine.py": "from kit.levels import Planted", "kit/__init__.py": "", "kit/levels.py": SAT})
+    spec = f"{tmp_path}/mine.py:Planted"
+    assert not bench([DIE_HARD], tmp_path, encodings=spec).wrong
+    before_each_pour(tmp_path / "kit" / "levels.py", NO_POUR_INTO_3)
+    assert bench([DIE_HARD], tmp_path, encodings=spec).wrong
+
+
+@pytest.mark.parametrize(
+    ("at_the_top", "in_a_method", "edited"),
+    [
+        ("import beside", "pass", "beside.py"),
+        ("import beside", "pass", "kit/deep/part.py"),
+        ("", "from kit.deep import part", "kit/deep/part.py"),
+        ("__import__('kit.deep.part')", "pass", "kit/deep/part.py"),
+        ("", "import far_away", "../library/far_away.py"),
+    ],
+)
+def test_an_edit_to_whatever_a_plugin_imports_makes_new_runs(
+    at_the_top, in_a_method, edited, tmp_path, monkeypatch, quickly
+):
+    folder = tmp_path / "plugin"
+    write(folder, {"beside.py": "import kit.deep.part", "kit/deep/part.py": "", "unused.py": ""})
+    write(tmp_path, {"library/far_away.py": ""})
+    monkeypatch.syspath_prepend(tmp_path / "library")
+    spec = before_each_pour(folder / "mine.py", in_a_method)
+    (folder / "mine.py").write_text(f"{at_the_top}\n{(folder / 'mine.py').read_text()}")
+    try:
+        assert bench([DIE_HARD], tmp_path, encodings=spec).runs[0].outcome == "solved"
+        for name, reused in [("unused.py", 1), (edited, 0)]:
+            (folder / name).write_text((folder / name).read_text() + "\n# edited")
+            assert bench([DIE_HARD], tmp_path, encodings=spec).reused == reused, name
+    finally:
+        for name in ("kit", "kit.deep", "kit.deep.part", "far_away"):
+            sys.modules.pop(name, None)
+
+
+def test_an_edit_to_a_module_that_a_class_uses_makes_new_runs(tmp_path, monkeypatch, no_figures):
+    write(tmp_path, {"rows_of_a_cell.py": "def row(literals): return literals"})
+    monkeypatch.syspath_prepend(tmp_path)
+    source = "from rows_of_a_cell import row" + SAT.replace("return holds", "return row(holds)")
+    exec(source, names := {"__name__": "a_cell"})
+    assert bench([DIE_HARD], tmp_path, encodings=names["Planted"]).runs[0].outcome == "solved"
+    write(tmp_path, {"rows_of_a_cell.py": "def row(literals): return literals[:1]"})
+    assert bench([DIE_HARD], tmp_path, encodings=names["Planted"]).runs[0].outcome == "crash"
+
+
+@pytest.mark.skipif(not shutil.which("cadical"), reason="the standalone cadical is not installed")
+def test_a_solver_behind_a_script_is_run_again_and_a_program_only_if_it_changed(tmp_path, quickly):
+    def reused(solver):
+        race = bench([DIE_HARD], tmp_path, encodings="sat-order", sat_solvers=[solver])
+        assert [(run.outcome, run.conflicts) for run in race.runs] == [("solved", None)]
+        return race.reused
+
+    script, program = ROOT / "examples/plugins/solver.sh", shutil.copy(shutil.which("cadical"), tmp_path)
+    assert [reused(solver) for solver in (script, script, program, program)] == [0, 0, 0, 1]
+    with open(program, "ab") as file:
+        file.write(b"\0")
+    assert reused(program) == 0
 
 
 def test_a_class_is_reused_until_it_is_redefined(tmp_path, no_figures):
@@ -298,7 +404,7 @@ def test_a_class_is_reused_until_it_is_redefined(tmp_path, no_figures):
 
 
 @pytest.mark.parametrize(("library", "reused"), [("jugplan", 0), ("python-sat", 0), ("ortools", 1)])
-def test_times_from_another_version_are_kept_but_not_reused(library, reused, tmp_path, no_figures):
+def test_times_from_another_version_are_kept_but_not_reused(library, reused, tmp_path, quickly):
     began = datetime.now(UTC).replace(microsecond=0)
     bench([DIE_HARD], tmp_path, encodings="sat-order")
     [old] = stored(tmp_path)
@@ -309,14 +415,14 @@ def test_times_from_another_version_are_kept_but_not_reused(library, reused, tmp
     assert (stored(tmp_path)[0], len(stored(tmp_path))) == (old, 2 - reused)
 
 
-def test_a_key_does_not_depend_on_the_terminals_encoding(tmp_path, monkeypatch, no_figures):
+def test_a_key_does_not_depend_on_the_terminals_encoding(tmp_path, monkeypatch, quickly):
     suite = [DIE_HARD | {"names": ["pequeña", "grande"]}]
     for encoding, reused in [("utf-8", 0), ("ascii", 1)]:
         monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding))
         assert bench(suite, tmp_path, encodings="bfs").reused == reused
 
 
-def test_a_suites_keys_follow_it_into_each_run_and_repeated_ids_are_told_apart(tmp_path, no_figures):
+def test_a_suites_keys_follow_it_into_each_run_and_repeated_ids_are_told_apart(tmp_path, quickly):
     one, two = puzzles(2)
     for family in ("old name", "new name"):
         suite = [{"id": 1, "Family": family, "size": numpy.int64(3), "puzzle": one}, {"id": "1", "puzzle": two}]
@@ -363,7 +469,7 @@ def test_the_solver_is_alone_and_the_bounds_are_off_unless_asked_for(tmp_path, n
     assert [call.horizon for call in plain.attempts] == list(range(7))
 
 
-def test_a_plugin_that_turns_switches_off_is_labelled_and_each_run_records_its_pruning(tmp_path, no_figures):
+def test_a_plugin_that_turns_switches_off_is_labelled_and_each_run_records_its_pruning(tmp_path, quickly):
     rule = f"{ROOT}/examples/plugins/rules.py:NeverBackToStart"
     suite = [DIE_HARD, DIE_HARD | {"forbid": [[3, 5]]}]
     result = bench(suite, tmp_path, encodings="sat-order", constraints=["none", rule])
@@ -374,7 +480,7 @@ def test_a_plugin_that_turns_switches_off_is_labelled_and_each_run_records_its_p
         ("sat-order prune=all", ("no-ops", "undo", "symmetry")),
         with_rule,
     ]
-    assert "no-ops, undo, NeverBackToStart (2 runs)" in result.report.read_text()
+    assert "no-ops, undo, NeverBackToStart (2 runs)" in re.sub("</?span>", "", result.report.read_text())
 
 
 @pytest.mark.parametrize(("second_proof", "outcome"), [(True, "solved"), (False, "timeout")])
@@ -409,7 +515,7 @@ def test_what_counting_settled_in_an_old_release_is_not_reused(release, tmp_path
     assert (tmp_path / "runs.jsonl").read_text().startswith(old_runs)
 
 
-def test_a_figure_of_an_earlier_command_does_not_stay_behind(tmp_path, monkeypatch):
+def test_a_figure_of_an_earlier_command_does_not_stay_behind(tmp_path, monkeypatch, no_workers):
     assert bench([DIE_HARD], tmp_path, encodings="bfs", against="Capacity").figures[-1].name == "scaling.svg"
     (tmp_path / "cactus.svg").write_text("edited for the paper")
     monkeypatch.setitem(sys.modules, "matplotlib", None)
@@ -417,7 +523,7 @@ def test_a_figure_of_an_earlier_command_does_not_stay_behind(tmp_path, monkeypat
     assert [path.name for path in tmp_path.iterdir() if path.suffix in (".svg", ".pdf")] == ["cactus.svg"]
 
 
-def test_a_torn_line_is_dropped_and_other_damage_is_refused(tmp_path, no_figures):
+def test_a_torn_line_is_dropped_and_other_damage_is_refused(tmp_path, quickly):
     def resume():
         return bench(puzzles(2), tmp_path, encodings=["bfs"]).reused
 
@@ -445,7 +551,7 @@ def test_a_torn_line_is_dropped_and_other_damage_is_refused(tmp_path, no_figures
 
 
 @pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_stopped_benchmark_leaves_no_process_and_resumes(ending, code, tmp_path, no_figures):
+def test_a_stopped_benchmark_leaves_no_process_and_resumes(ending, code, tmp_path, quickly):
     gate, stuck = tmp_path / "gate", tmp_path / "stuck"
     hang = f"open({str(stuck)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
     spec = before_each_pour(tmp_path / "e.py", f"if 8 in self.capacities and not os.path.exists({str(gate)!r}): {hang}")
@@ -464,7 +570,7 @@ def test_a_stopped_benchmark_leaves_no_process_and_resumes(ending, code, tmp_pat
     assert (result.reused, result.standings[0].solved) == (1, 3)
 
 
-def test_without_the_extra_the_runs_are_kept(tmp_path, capsys, monkeypatch):
+def test_without_the_extra_the_runs_are_kept(tmp_path, capsys, monkeypatch, no_workers):
     arguments = ["bench", str(suite_file(tmp_path, [DIE_HARD])), "--encoding", "sat-order", "--out", str(tmp_path)]
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "matplotlib", None)
@@ -504,6 +610,8 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
         (DIE_HARD, "--prune unod", "did you mean 'undo'"),
         (DIE_HARD, "--move-encoding spilt", "did you mean 'split'"),
         (DIE_HARD, "--encoding cpsat --param no_such_thing=1", "no_such_thing"),
+        (DIE_HARD, "--param symetry_level=1", "did you mean 'symmetry_level'"),
+        (DIE_HARD, "--param random_seed=1", "use --seed"),
         (DIE_HARD, "--encoding sat-order --param symmetry_level=1", "only the CP-SAT and SMT encodings"),
         ({"puzzle": DIE_HARD, "family": "a"}, "--against famly", "did you mean 'family'"),
         (DIE_HARD, "--seeds 0", "seeds: expected"),
@@ -511,7 +619,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
         (DIE_HARD, "--jobs 2 --scheduler unused", "jobs: does not go with a scheduler"),
     ],
 )
-def test_bad_input_is_refused_before_any_run(record, flags, message, tmp_path, capsys):
+def test_bad_input_is_refused_before_any_run(record, flags, message, tmp_path, capsys, no_workers):
     suite = suite_file(tmp_path, [DIE_HARD, record])
     assert main(["bench", str(suite), *flags.split(), "--out", str(tmp_path / "out")]) == 2
     assert message in capsys.readouterr().err
@@ -528,7 +636,7 @@ def test_a_users_file_is_refused_before_any_work(name, kind, tmp_path):
     assert os.listdir(tmp_path) == [name]
 
 
-def test_a_report_that_was_edited_is_kept_even_if_the_edit_comes_during_the_runs(tmp_path, no_figures):
+def test_a_report_that_was_edited_is_kept_even_if_the_edit_comes_during_the_runs(tmp_path, quickly):
     report = bench([DIE_HARD], tmp_path, encodings=["bfs"]).report
     edited = report.read_text() + "<p>My conclusions</p>"
     with pytest.raises(InputError, match="has been edited"):
@@ -537,7 +645,7 @@ def test_a_report_that_was_edited_is_kept_even_if_the_edit_comes_during_the_runs
     assert len(stored(tmp_path)) == 2
 
 
-def test_a_report_of_the_first_release_must_be_moved_and_its_runs_are_kept(tmp_path, no_figures):
+def test_a_report_of_the_first_release_must_be_moved_and_its_runs_are_kept(tmp_path, quickly):
     out = shutil.copytree(ROOT / "tests/stored/0.1.0/bench", tmp_path / "out")
     old_runs = (out / "runs.jsonl").read_bytes()
     with pytest.raises(InputError, match=r"report\.html: would be replaced.*move it"):
@@ -547,7 +655,7 @@ def test_a_report_of_the_first_release_must_be_moved_and_its_runs_are_kept(tmp_p
     assert (out / "runs.jsonl").read_bytes().startswith(old_runs)
 
 
-def test_a_folder_of_the_second_release_is_taken_over_and_other_output_there_stays(tmp_path, no_figures):
+def test_a_folder_of_the_second_release_is_taken_over_and_other_output_there_stays(tmp_path, quickly):
     out = shutil.copytree(ROOT / "tests/stored/0.2.0/bench", tmp_path / "out")
     old_runs = (out / "runs.jsonl").read_bytes()
     assert main(["export", "3", "5", "--target", "4", "-o", str(out / "p.pddl")]) == 0
@@ -627,9 +735,10 @@ def test_a_cluster_gets_the_plugins_and_survives_a_lost_worker(cluster, tmp_path
             os.kill(os.getppid(), 9)
             time.sleep(600)""",
     )
-    (helper := tmp_path / "beside.py").write_text("from jugplan.solving import Constraint\n")
+    (tmp_path / "kit").mkdir()
+    (helper := tmp_path / "kit" / "beside.py").write_text("from jugplan.solving import Constraint\n")
     (rule := tmp_path / "rule.py").write_text(
-        "from beside import Constraint\nclass Rule(Constraint):\n    def constrain(self, step): pass"
+        "from kit.beside import Constraint\nclass Rule(Constraint):\n    def constrain(self, step): pass"
     )
 
     class FromACell(HorizonStrategy):
@@ -654,7 +763,8 @@ def test_a_cluster_gets_the_plugins_and_survives_a_lost_worker(cluster, tmp_path
     assert [row["outcome"] for row in stored(tmp_path / "out")] == ["solved"] * 5
 
 
-def test_a_scheduler_that_does_not_answer_is_bad_input(tmp_path):
+def test_a_scheduler_that_does_not_answer_is_bad_input(tmp_path, monkeypatch, no_workers):
+    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="scheduler: cannot connect"):

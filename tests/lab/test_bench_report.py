@@ -2,10 +2,11 @@
 
 import csv
 import io
+import math
 import random
 import shutil
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -84,12 +85,67 @@ def test_the_best_encoding_is_neither_the_search_nor_a_wrong_one():
     ]
 
 
-def test_scaling_shows_the_median_and_the_spread_over_seeds():
-    runs = [made_up(seconds=seconds, seed=seed, extra={"size": 5}) for seed, seconds in enumerate([1, 2, 7])]
-    runs += [made_up(outcome="timeout", extra={"size": 8}), made_up()]
+def seeded(label, times, **changes):
+    """A run for each seed. None stands for a timeout."""
+    ends = [{"seconds": seconds} if seconds else {"outcome": "timeout"} for seconds in times]
+    return [made_up(label, seed=seed, **end, **changes) for seed, end in enumerate(ends)]
+
+
+def test_cells_give_their_range_and_fewer_solved_seeds_are_never_best():
+    runs = seeded("lucky", [0.1, 0.3, None]) + seeded("steady", [9, 8, 9.5]) + seeded("bfs", [0.1] * 3)
+    [row] = puzzle_table(runs, "seconds", ".1f").rows
+    assert [cell[:2] for cell in row[2:]] == [("0.2 0.1–0.3 (2/3)", ""), ("9.0 8.0–9.5", "best"), ("0.1", "")]
+    assert [line.split() for line in str(Standings.of(runs)).splitlines()[1:]] == [
+        ["bfs", "3/3", "0.100", "0.100", "0", "14", "14", "20", "600", "50", "not", "an", "encoding"],
+        ["steady", "3/3", "8.833", "8.000-9.500", "0", "14", "14", "20", "600", "50", "best", "encoding"],
+        ["lucky", "2/3", "6.800", "0.100-20.000", "1", "14", "14", "20", "600", "50"],
+    ]
+
+
+def test_the_summarys_range_takes_one_seed_at_a_time():
+    runs = seeded("mine", [1, 5], puzzle="p") + seeded("mine", [3, 1], puzzle="q")
+    runs[0] = replace(runs[0], attempts=runs[0].attempts[:1])
+    [row] = rows_of(summary_csv(Standings.of(runs)))
+    ends = [float(row[f"{name}_{end}"]) for name in ("par2", "conflicts") for end in ("min", "max")]
+    assert ends == [2, 3, 10.5, 14]
+
+
+def test_the_answer_is_shown_even_if_no_run_found_it():
+    runs = [made_up(puzzle=str(answer), outcome="timeout", optimum=answer) for answer in (12, 0, "unsolvable", None)]
+    assert [row[1].text for row in puzzle_table(runs, "seconds", "").rows] == ["12", "0", "unsolvable", "?"]
+
+
+def test_scaling_shows_the_median_and_the_spread_and_no_time_for_an_unsolved_run():
+    times = {5: [1, 2, 7], 8: [3, 4, None], 11: [None] * 3}
+    runs = [run for size in times for run in seeded("mine", times[size], limit=600, extra={"size": size})]
+    [axes] = Figures([*runs, made_up()]).scaling("size").axes
+    assert axes.lines[0].get_xydata().tolist() == [[0, 2], [1, 4], [2, math.inf]]
+    [(_, caps, [bars])] = axes.containers
+    assert [bar.tolist() for bar in bars.get_segments()] == [[[0, 1], [0, 7]], [[1, 3], [1, 4]]]
+    assert len(caps) == 2
+    [crosses] = [line for line in axes.lines if line.get_marker() == "x"]
+    assert list(crosses.get_xdata()) == [1, 2]
+    assert all(y > axes.bbox.y1 for _, y in crosses.get_transform().transform(crosses.get_xydata()))
+    assert 0.5 < axes.get_ylim()[0] < 1 < 7 < axes.get_ylim()[1] < 14
+
+
+@pytest.mark.parametrize("count", [3, 8])
+@pytest.mark.parametrize(
+    ("sizes", "ticks", "label"),
+    [
+        ([3, 4, 6], ["3", "4", "6"], "size"),
+        ([10, 1000, 10**5, 10**7], ["10", "1,000", "10⁵", "10⁷"], "size (logarithmic)"),
+        ([0, 100, 101, 250_000], ["0", "100", "101", "2.5×10⁵"], "size (not to scale)"),
+    ],
+)
+def test_scaling_has_a_tick_at_each_size_and_its_bars_stand_apart(sizes, ticks, label, count):
+    runs = [run for size in sizes for n in range(count) for run in seeded(str(n), [1, 2], extra={"size": size})]
     [axes] = Figures(runs).scaling("size").axes
-    assert axes.lines[0].get_xydata().tolist() == [[5, 2], [8, 20]]
-    assert axes.collections[0].get_segments()[0].tolist() == [[5, 1], [5, 7]]
+    assert ([tick.get_text() for tick in axes.get_xticklabels()], axes.get_xlabel()) == (ticks, label)
+    ends = [bar[0] for _, _, [bars] in axes.containers for bar in bars.get_segments()]
+    points = sorted(axes.transData.transform(ends)[:, 0] * 72 / axes.figure.dpi)
+    assert len(points) == count * len(sizes)
+    assert min(after - before for before, after in pairwise(points)) > 3
 
 
 @pytest.mark.parametrize("kind", ["counts_only", "guided"])
@@ -108,12 +164,12 @@ def test_scaling_against_text_has_a_tick_for_each_value():
     assert [tick.get_text() for tick in axes.get_xticklabels()] == ["long", "wide"]
 
 
-@pytest.mark.parametrize(("count", "limit", "name"), [(7, 60, "scatter"), (13, 1e5, "scatter"), (2, 60, "size")])
+@pytest.mark.parametrize(("count", "limit", "name"), [(3, 60, "scatter"), (5, 1e5, "scatter"), (2, 60, "size")])
 def test_every_axis_has_several_ticks_and_none_overprint(count, limit, name):
-    figures = []
+    figures, runs = [], grid(count, limit)
 
     def draw():
-        figures.append(getattr(Figures(grid(count, limit)), name)())
+        figures.append(getattr(Figures([*runs[:-1], replace(runs[-1], outcome="timeout")]), name)())
         return figures[0]
 
     plotting.plot(name, "", "", draw)
@@ -124,7 +180,7 @@ def test_every_axis_has_several_ticks_and_none_overprint(count, limit, name):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-def test_the_tables_fit_the_page_with_many_configurations(monkeypatch):
+def test_the_tables_fit_the_page_or_keep_their_names_in_view_and_break_no_word(monkeypatch):
     monkeypatch.setattr("jugplan.lab.bench.report.find_spec", lambda _: None)
     runs = grid(16)
     with sync_playwright() as playwright:
@@ -133,3 +189,10 @@ def test_the_tables_fit_the_page_with_many_configurations(monkeypatch):
         page.set_content(report_files(runs, Standings.of(runs), None)["report.html"].decode())
         assert set(page.eval_on_selector_all(".scroll", "all => all.map(e => e.scrollWidth - e.clientWidth)")) == {0}
         assert page.locator("thead th", has_text="order 15").count() == 3
+        page.set_viewport_size({"width": 420, "height": 800})
+        lines = "e => { const text = new Range(); text.selectNodeContents(e); return text.getClientRects().length }"
+        assert set(page.eval_on_selector_all("thead span", f"all => all.map({lines})")) == {1}
+        table, name = page.locator(".by-puzzle .scroll").first, page.locator(".by-puzzle tbody th").first
+        left = name.bounding_box()["x"]
+        assert table.evaluate("e => (e.scrollLeft = 100, e.scrollLeft)") == 100
+        assert name.bounding_box()["x"] == left

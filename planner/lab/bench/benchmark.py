@@ -163,7 +163,7 @@ def _complete(
     def stored(trial: Trial) -> Run | None:
         return store.find(trial.key, trial.contender.ready.versions)
 
-    pending = [trial for trial in trials if not stored(trial)]
+    pending = [trial for trial in trials if not (trial.contender.ready.reusable and stored(trial))]
     progress = BenchProgress(stage="running", done=len(trials) - len(pending), total=len(trials))
     if pending:
         tell(progress)

@@ -2,10 +2,10 @@
 
 import math
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, pairwise
 from statistics import median
 from typing import Any
 
@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from jugplan.lab.bench import plotting
-from jugplan.lab.bench.plotting import COLOURS, WIDTH, Plot, Style, logarithmic, note, shortened, with_legend
+from jugplan.lab.bench.plotting import COLOURS, WIDTH, Plot, Style, logarithmic, note, shortened, tick_text, with_legend
 from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.summary import Standings, grouped
 
@@ -27,10 +27,13 @@ _LIMIT_LINE: Style = {"color": "grey", "linestyle": "--", "linewidth": 0.7}
 _SOLVED: Style = {"color": COLOURS[0], "marker": "o", "linestyle": "none", "alpha": 0.8}
 _UNSOLVED: Style = {"color": COLOURS[1], "marker": "x", "linestyle": "none"}
 
-_CACTUS = "Each configuration's solved runs, quickest first. Lower and further right is better."
+_CACTUS = (
+    "Each configuration's solved runs, quickest first. Lower and further right is better. In all figures, a time "
+    f"under {_LEAST_SECONDS} s is drawn at {_LEAST_SECONDS} s."
+)
 _SCATTER = (
     "Seconds for the same puzzle and seed. Above the diagonal, the configuration on the horizontal axis is quicker. "
-    "A cross on a dashed line was not solved on that side. With more than "
+    "A dashed line is the time limit, and a cross on it was not solved on that side. With more than "
     f"{_MAX_ALL_PAIRS} configurations, the best encoding is compared with up to {_MAX_PAIRS} others."
 )
 _HORIZON = (
@@ -44,9 +47,15 @@ _SIZE = (
 )
 _SCALING = (
     "For each seed, the median time of the puzzles with that value. The marker is the median over the seeds, and the "
-    "bar runs from the quickest seed to the slowest. An unsolved run counts as twice the time limit. Puzzles "
-    "without a value are left out."
+    "bar runs from the quickest seed to the slowest. A cross above the plot means that some run was not solved. Such "
+    "a run counts as slower than any other, and a median that depends on it is not drawn. The configurations stand "
+    "side by side in each value's band, and puzzles without a value are left out."
 )
+_MARKER_POINTS = 5
+_AXIS_POINTS = 400
+"""About how wide a marker with its gap, and a horizontal axis, are in print."""
+_CROSS_HEIGHT = 1.04
+"""Just above the axes, where it cannot be read as a time."""
 
 
 def draw_all(runs: Sequence[Run], against: str | None) -> list[Plot]:
@@ -68,17 +77,16 @@ class Figures:
         self._groups = grouped(runs, "label")
         self._styles = plotting.styles(self._groups)
         self._limit = min(runs[0].configuration.time_limit, 1e9)
-        self._quickest = min(*map(self._seconds, runs), self._limit / 10)
 
     def cactus(self) -> Figure:
         figure = with_legend(3.2, self._styles)
         axes = figure.subplots()
         for label, runs in self._groups.items():
-            times = sorted(self._seconds(run) for run in runs if run.outcome == "solved")
+            times = sorted(_seconds(run) for run in runs if run.outcome == "solved")
             axes.plot(range(1, len(times) + 1), times, markevery=1 + len(times) // 40, **self._styles[label])
         axes.set(xlabel="runs solved", xlim=(0, len(self._runs) / len(self._groups) + 0.5))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        self._time_axis(axes)
+        self._time_axis(axes, list(map(_seconds, self._runs)))
         return figure
 
     def scatter(self) -> Figure:
@@ -148,46 +156,70 @@ class Figures:
             return note("No puzzle has a value.")
         figure = with_legend(3.2, self._styles)
         axes = figure.subplots()
-        places = _value_axis(axes, [run.value_of(key) for run in runs])
-        numeric = isinstance(places[0], float)
+        values = [run.value_of(key) for run in runs]
+        places, numeric = _value_axis(axes, key, values, len(self._groups))
         times: dict[str, dict[float, dict[int, list[float]]]] = {label: {} for label in self._groups}
         for run, place in zip(runs, places, strict=True):
-            times[run.label].setdefault(place, {}).setdefault(run.seed, []).append(self._seconds(run))
+            times[run.label].setdefault(place, {}).setdefault(run.seed, []).append(_seconds(run))
+        step, drawn = min(0.8 / len(times), 1.4 * _MARKER_POINTS * (max(places) + 1) / _AXIS_POINTS), []
         for number, (label, by_place) in enumerate(times.items()):
-            # Categories have no order, so their markers stand side by side with no line between them.
-            shift = 0 if numeric else 0.7 * ((number + 0.5) / len(times) - 0.5)
-            style: Style = self._styles[label] | ({} if numeric else {"linestyle": "none"})
-            seeds = {place + shift: list(map(median, by_place[place].values())) for place in sorted(by_place)}
-            axes.vlines([*seeds], [*map(min, seeds.values())], [*map(max, seeds.values())], style["color"], alpha=0.5)
-            axes.plot([*seeds], [*map(median, seeds.values())], **style)
-        axes.set_xlabel(shortened(key, 60))
-        self._time_axis(axes)
+            shift = step * (number - (len(times) - 1) / 2)
+            # Categories have no order, so there is no line between their markers.
+            style: Style = self._styles[label] | ({"linewidth": 0.7} if numeric else {"linestyle": "none"})
+            drawn += _spread(axes, {place + shift: [*by_place[place].values()] for place in sorted(by_place)}, style)
+        axes.xaxis.grid(False)
+        for place in set(places):  # A band shows which markers belong to a value.
+            axes.axvspan(place - step * len(times) / 2, place + step * len(times) / 2, color="#f2f2f2", lw=0, zorder=0)
+        if math.inf in map(_seconds, runs):
+            axes.text(-0.012, _CROSS_HEIGHT, "unsolved", transform=axes.transAxes, ha="right", va="center")
+        self._time_axis(axes, drawn)
         return figure
 
     def _pair(self, axes: Axes, across: str, up: str) -> None:
-        edge = 2 * self._limit
-        axes.axline((edge / 2, edge / 2), (edge, edge), color="grey", linewidth=0.7)
-        axes.axhline(edge, **_LIMIT_LINE)
-        axes.axvline(edge, **_LIMIT_LINE)
         # Both groups are in the grid's order, so each pair shares its puzzle and seed.
-        points = list(zip(*(map(self._seconds, self._groups[label]) for label in (across, up)), strict=True))
-        _scatter(axes, [point for point in points if edge not in point], _SOLVED)
-        _scatter(axes, [point for point in points if edge in point], _UNSOLVED)
+        points = list(zip(*(map(_seconds, self._groups[label]) for label in (across, up)), strict=True))
+        unsolved = [(min(x, self._limit), min(y, self._limit)) for x, y in points if math.inf in (x, y)]
+        _scatter(axes, [point for point in points if math.inf not in point], _SOLVED)
+        _scatter(axes, unsolved, _UNSOLVED)
+        times = [min(seconds, self._limit) for point in points for seconds in point]
+        axes.axline((min(times), min(times)), (2 * max(times), 2 * max(times)), color="grey", linewidth=0.7)
+        axes.axhline(self._limit, **_LIMIT_LINE)
+        axes.axvline(self._limit, **_LIMIT_LINE)
         for which in "xy":
-            logarithmic(axes, which, self._quickest, edge, 4)
+            logarithmic(axes, which, min(times), max(times), 4)
         axes.tick_params(labelsize=7)
         axes.set_xlabel(_wrapped(across), fontsize=7.5)
         axes.set_ylabel(_wrapped(up), fontsize=7.5)
 
-    def _time_axis(self, axes: Axes) -> None:
+    def _time_axis(self, axes: Axes, times: Sequence[float]) -> None:
+        """Fit the axis to the measured times. The limit shows only if it falls within it."""
+        measured = [seconds for seconds in times if seconds < math.inf] or [self._limit]
         axes.axhline(self._limit, **_LIMIT_LINE)
         corner = axes.get_yaxis_transform()
-        axes.annotate("time limit", (0, self._limit), (4, 3), corner, "offset points", color="grey")
+        axes.annotate(
+            "time limit", (0, self._limit), (4, -9), corner, "offset points", annotation_clip=True, color="grey"
+        )
         axes.set_ylabel("seconds")
-        logarithmic(axes, "y", self._quickest, 2 * self._limit)
+        logarithmic(axes, "y", min(measured), max(measured))
 
-    def _seconds(self, run: Run) -> float:
-        return max(run.seconds, _LEAST_SECONDS) if run.outcome == "solved" else 2 * self._limit
+
+def _seconds(run: Run) -> float:
+    return max(run.seconds, _LEAST_SECONDS) if run.outcome == "solved" else math.inf
+
+
+def _spread(axes: Axes, times: Mapping[float, Sequence[Sequence[float]]], style: Style) -> list[float]:
+    """Draw one configuration, given each seed's times at each place. Returns the times that the axis must show."""
+    seeds = {place: list(map(median, by_seed)) for place, by_seed in times.items()}
+    axes.plot([*seeds], [*map(median, seeds.values())], **style)  # An infinite time leaves a gap.
+    bars = {place: own for place in seeds if (own := [seconds for seconds in seeds[place] if seconds < math.inf])}
+    low, high = ([end(own) for own in bars.values()] for end in (min, max))
+    if bars and len(next(iter(seeds.values()))) > 1:
+        lengths = [top - bottom for bottom, top in zip(low, high, strict=True)]
+        axes.errorbar([*bars], low, [[0.0] * len(low), lengths], fmt="none", ecolor=style["color"], capsize=2, lw=0.8)
+    crosses = [(place, _CROSS_HEIGHT) for place in times if any(math.inf in own for own in times[place])]
+    above = {"color": style["color"], "transform": axes.get_xaxis_transform(), "clip_on": False}
+    _scatter(axes, crosses, _UNSOLVED | above)
+    return low + high
 
 
 def _scatter(axes: Axes, points: Sequence[tuple[float, float]], style: Style) -> None:
@@ -196,7 +228,7 @@ def _scatter(axes: Axes, points: Sequence[tuple[float, float]], style: Style) ->
 
 
 def _shape(panels: int) -> tuple[int, int]:
-    return min(panels, 3), math.ceil(panels / 3)
+    return 2 if panels == 4 else min(panels, 3), math.ceil(panels / 3)
 
 
 def _wrapped(label: str) -> str:
@@ -212,18 +244,32 @@ def _step_sizes(runs: Sequence[Run]) -> Iterator[tuple[float, float]]:
             yield float(run.capacity), min(call.constraints / call.horizon for call in calls)
 
 
-def _value_axis(axes: Axes, values: Sequence[Any]) -> Sequence[float]:
-    """Set up the horizontal axis, and return each value's place: a float for a number, an int for a category."""
-    if all(type(value) in (int, float, Decimal) and abs(value) < 1e100 for value in values):
-        numbers = list(map(float, values))
-        if max(numbers) > 50 * min(numbers) > 0:
-            logarithmic(axes, "x", min(numbers), max(numbers))
-        else:
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=all(map(float.is_integer, numbers))))
-        return numbers
-    places = {name: place for place, name in enumerate(dict.fromkeys(map(str, values)))}
-    labelled = list(places)[:: math.ceil(len(places) / 30)]
-    slant: Style = {"rotation": 45, "ha": "right"} if len(places) * max(map(len, places)) > 70 else {}
-    axes.set_xticks([places[name] for name in labelled], [shortened(name, 24) for name in labelled], **slant)
-    axes.set_xlim(-0.5, len(places) - 0.5)
-    return [places[str(value)] for value in values]
+def _value_axis(axes: Axes, key: str, values: Sequence[Any], abreast: int) -> tuple[list[float], bool]:
+    """Set up an axis with a tick at each value. Returns their places, at least 1 apart, and whether they are numbers.
+
+    Numbers get a linear or logarithmic scale if it leaves room for `abreast` markers at each, and else even spacing.
+    """
+    numeric = all(type(value) in (int, float, Decimal) and abs(value) < 1e100 for value in values)
+    distinct: list[Any] = sorted(set(values)) if numeric else list(dict.fromkeys(map(str, values)))
+    names = [tick_text(float(value)) if numeric else shortened(value, 24) for value in distinct]
+    places, remark = list(map(float, range(len(distinct)))), ""
+    if numeric and len(distinct) > 2:
+        scales = {"": _spaced(list(map(float, distinct)))}
+        if distinct[0] > 0:
+            scales[" (logarithmic)"] = _spaced(list(map(math.log, distinct)))
+        room = _AXIS_POINTS / (_MARKER_POINTS * max(abreast, max(map(len, names)) + 1))
+        fitting = (name for name, spaced in scales.items() if spaced[-1] + 1 <= max(room, len(distinct) + 0.01))
+        remark = next(fitting, " (not to scale)")
+        places = scales.get(remark, places)
+    every = math.ceil(len(names) / 30)
+    slant: Style = {"rotation": 45, "ha": "right"} if len(names) * max(map(len, names)) > 70 else {}
+    axes.set_xticks(places[::every], names[::every], **slant)
+    axes.set(xlim=(-0.6, places[-1] + 0.6), xlabel=shortened(key, 60) + remark)
+    place_of = dict(zip(distinct, places, strict=True))
+    return [place_of[value if numeric else str(value)] for value in values], numeric
+
+
+def _spaced(numbers: Sequence[float]) -> list[float]:
+    """Rising numbers, moved to start at 0 and stretched so that the closest two are 1 apart."""
+    gap = min(after - before for before, after in pairwise(numbers))
+    return [(number - numbers[0]) / gap if gap else math.inf for number in numbers]

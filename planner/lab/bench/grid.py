@@ -1,7 +1,7 @@
 """The configurations of a benchmark: every combination of the settings that apply to each encoding."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -9,8 +9,9 @@ from typing import Any
 
 from jugplan.lab.bench.configuration import BACKEND_SETTINGS, BFS, Configuration
 from jugplan.lab.bench.suites import told_apart
-from jugplan.lab.bench.trial_jobs import Ready, describe
+from jugplan.lab.bench.trial_jobs import Ready, describe, known_parameters
 from jugplan.model import Budget, Fault, InputError, LimitReached, Options
+from jugplan.model.options import Spec
 from jugplan.plugins.catalogue import list_encodings
 from jugplan.plugins.registry import located, plugin_files, specs
 from jugplan.runtime.runner import Job, stream
@@ -33,7 +34,7 @@ def contenders(options: Options, axes: Mapping[str, Any], bfs: bool) -> list[Con
     found: dict[Configuration, tuple[Options, Options, Ready]] = {}
     for given in _combinations(options, axes, bfs):
         chosen = located(given)
-        ready = _described(chosen)
+        [ready] = _asked(describe, chosen)
         found.setdefault(ready.configuration, (given, chosen, ready))
     if (axes["params"] or options.params) and all(configuration.params is None for configuration in found):
         raise InputError("param: only the CP-SAT and SMT encodings take solver parameters")
@@ -50,13 +51,30 @@ def _combinations(options: Options, axes: Mapping[str, Any], bfs: bool) -> Itera
     rows = [replace(options, **dict(zip(varied, row, strict=True))) for row in product(*varied.values())]
     for row in rows:
         located(replace(row, encoding=None, params=()))  # A misspelt name is refused even if no encoding uses it.
+    keys = {_key(setting) for row in rows for setting in row.params}
+    takes = [_what_it_takes(encoding, keys) for encoding in encodings if encoding != BFS]
+    # A key that no solver knows goes to all of them, so that the first one refuses it.
+    misspelt = keys.difference(*(known for _, known in takes))
     for encoding in [*encodings, BFS] if bfs else encodings:
         if encoding == BFS:
             yield Options(time_limit=options.time_limit, memory_limit=options.memory_limit, cross_check="full")
             continue
-        plain = _described(located(Options(encoding=encoding))).configuration
-        unused = {name: getattr(Options, name) for name in BACKEND_SETTINGS if getattr(plain, name) is None}
-        yield from (replace(row, encoding=encoding, cross_check="off", **unused) for row in rows)
+        unused, known = takes.pop(0)
+        for row in rows:
+            params = [setting for setting in row.params if _key(setting) in known | misspelt]
+            yield replace(replace(row, params=params), encoding=encoding, cross_check="off", **unused)
+
+
+def _what_it_takes(encoding: Spec, keys: set[str]) -> tuple[dict[str, Any], set[str]]:
+    """The default of each setting that the encoding has no use for, and the keys that its solver knows."""
+    alone = located(Options(encoding=encoding))
+    [ready] = _asked(describe, alone)
+    unused = {name: getattr(Options, name) for name in BACKEND_SETTINGS if getattr(ready.configuration, name) is None}
+    return unused, set(_asked(known_parameters, alone, keys) if keys else ())
+
+
+def _key(setting: str) -> str:
+    return setting.partition("=")[0].strip()
 
 
 def _usable_encodings() -> list[str]:
@@ -74,20 +92,19 @@ def _parameter_sets(given: Sequence[Any]) -> list[Any]:
     by_key: dict[str, list[str]] = {}
     for item in given:
         if isinstance(item, str) and item != _NONE:
-            by_key.setdefault(item.partition("=")[0].strip(), []).append(item)
+            by_key.setdefault(_key(item), []).append(item)
         else:
             whole.append(() if item == _NONE else item)
     return [*whole, *product(*by_key.values())] if by_key else whole
 
 
-def _described(options: Options) -> Ready:
-    """Load the plug-ins once, so that one that cannot work is refused before any run."""
+def _asked(question: Callable[..., Iterator[Any]], options: Options, *arguments: Any) -> list[Any]:
+    """A worker's answers. It loads the plug-ins, so one that cannot work is refused before any run."""
     budget = Budget(LOADING_SECONDS, max(options.memory_limit, Options.memory_limit))
     try:
-        [ready] = stream(Job("encoding", partial(describe, options), plugin_files(options)), budget)
+        return list(stream(Job("encoding", partial(question, options, *arguments), plugin_files(options)), budget))
     except (Fault, LimitReached) as error:
         raise InputError(f"encoding: loading {options.encoding or BFS} failed: {error}") from None
-    return ready
 
 
 def _labels(rows: Mapping[Configuration, Options]) -> list[str]:

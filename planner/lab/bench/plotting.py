@@ -20,9 +20,9 @@ Style = dict[str, Any]
 
 WIDTH = 6.5
 """Inches: the width of the text on a paper's page."""
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers and dashes serve in grey print.
-COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
-_MARKERS = "os^Dv<>PX"
+# Okabe and Ito's colours, which colour-blind readers can tell apart, and two more. Markers and dashes serve in print.
+COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999", "#882255"]
+_MARKERS = "os^Dv<>*hp"
 _DASHES = ["-", "--", "-.", ":"]
 _SETTINGS: dict[Any, Any] = {
     "font.size": 8.5,
@@ -105,7 +105,7 @@ def logarithmic(axes: Axes, which: str, low: float, high: float, most_ticks: int
     ticks = ticks[:: math.ceil(len(ticks) / most_ticks)]
     axes.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
     axis = axes.xaxis if which == "x" else axes.yaxis
-    axis.set_ticks(ticks, list(map(_tick_text, ticks)))
+    axis.set_ticks(ticks, list(map(tick_text, ticks)))
     axis.set_ticks([], minor=True)
 
 
@@ -114,9 +114,9 @@ def shortened(value: object, length: int) -> str:
     return text if len(text) <= length else f"{text[: length // 2]}…{text[-(length // 2) :]}"
 
 
-def _tick_text(value: float) -> str:
-    if value < 100_000:
+def tick_text(value: float) -> str:
+    if abs(value) < 100_000:
         return f"{value:,g}"
-    mantissa, exponent = f"{value:.1e}".replace(".0", "").split("e+")
+    mantissa, exponent = re.split(r"\.?0*e\+", f"{value:.5e}")
     power = "10" + exponent.lstrip("0").translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return power if mantissa == "1" else f"{mantissa}×{power}"

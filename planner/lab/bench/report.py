@@ -1,7 +1,6 @@
 """The files of a benchmark's report: one page that needs no other file, its figures, and its tables for a paper."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
@@ -13,7 +12,7 @@ from jugplan.formats.results import json_text
 from jugplan.lab.bench.executors import LAB_EXTRA
 from jugplan.lab.bench.exports import runs_csv, summary_csv, summary_tex
 from jugplan.lab.bench.runs import Run
-from jugplan.lab.bench.summary import Standings, grouped, incident, median_of
+from jugplan.lab.bench.summary import Standings, figure, grouped, incident, measured, median_of, span
 from jugplan.model.amounts import written
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ _TABLES = ("report.html", "runs.csv", "summary.csv", "summary.tex")
 _FIGURES = [f"{name}.{kind}" for name in ("cactus", "scatter", "horizon", "size", "scaling") for kind in ("svg", "pdf")]
 ALL_FILES = (*_TABLES, *_FIGURES)
 _SETUP = ["configuration", "settings", "pruning that ran", "solver parameters", "source", "revision"]
-_PAGE_LETTERS = 98
+_PAGE_LETTERS = 112
 """About how many letters of the headings fit across the page, beside the puzzle and its answer."""
 
 
@@ -55,15 +54,11 @@ def puzzle_table(runs: Sequence[Run], measure: str, style: str) -> Table:
     """A measure of the runs, such as "seconds", with a row for each puzzle and a column for each configuration."""
     rows = []
     for group in grouped(runs, "puzzle_key").values():
-        solved = [run for run in group if run.outcome == "solved"]
-        answer = "?" if not solved else "unsolvable" if solved[0].cost is None else written(solved[0].cost)
+        optimum = group[0].optimum
+        answer = "?" if optimum is None else optimum if optimum == "unsolvable" else written(optimum)
         columns = grouped(group, "label").values()
-        values = [median_of(own, measure) for own in columns]
-        rivals = [value for value, own in zip(values, columns, strict=True) if _may_be_best(own) and value is not None]
-        cells = [
-            _cell(own, "–" if value is None else format(value, style), bool(rivals) and value == min(rivals))
-            for value, own in zip(values, columns, strict=True)
-        ]
+        best = min((_rank(own, measure) for own in columns if _may_be_best(own)), default=None)
+        cells = [_cell(own, measure, style, _may_be_best(own) and _rank(own, measure) == best) for own in columns]
         rows.append([Cell(group[0].puzzle_label, hint=json_text(group[0].puzzle)), Cell(answer), *cells])
     return Table(["puzzle", "answer", *grouped(runs, "label")], rows)
 
@@ -72,30 +67,40 @@ def _may_be_best(runs: Sequence[Run]) -> bool:
     return runs[0].configuration.uses_solver and not any(run.outcome == "wrong" for run in runs)
 
 
-def _cell(runs: Sequence[Run], text: str, is_least: bool) -> Cell:
+def _rank(runs: Sequence[Run], measure: str) -> tuple[int, float]:
+    """A median over fewer seeds leaves out the hardest ones, so the unsolved seeds count first."""
+    value = median_of(runs, measure)
+    return sum(run.outcome != "solved" for run in runs), math.inf if value is None else round(value, 3)
+
+
+def _cell(runs: Sequence[Run], measure: str, style: str, is_best: bool) -> Cell:
     """One puzzle under one configuration, over all seeds."""
     failed = [run for run in runs if run.outcome != "solved"]
     worst = min(failed, key=lambda run: run.outcome != "wrong", default=None)
     if worst and (worst.outcome == "wrong" or len(failed) == len(runs)):
         return Cell(worst.outcome, worst.outcome, worst.contradiction or worst.reason or "")
-    share = f" ({len(runs) - len(failed)}/{len(runs)})" if failed else ""
-    return Cell(text + share, "best" if is_least and _may_be_best(runs) else "")
+    values = measured(runs, measure)
+    middle = figure(median_of(runs, measure), style)
+    spread = span(min(values, default=None), max(values, default=None), style)
+    share = [f"({len(runs) - len(failed)}/{len(runs)})"] if failed else []
+    return Cell(" ".join(dict.fromkeys([middle, spread, *share])), "best" if is_best and values else "")
 
 
 def _page(runs: Sequence[Run], standings: Standings, plots: "Sequence[Plot]") -> str:
     nouns = {"puzzle_key": "puzzle", "label": "configuration", "seed": "seed"}
     grid = " × ".join(counted(len(grouped(runs, field)), noun) for field, noun in nouns.items())
+    with_formulas = [run for run in runs if run.configuration.uses_solver] or runs
     limits = runs[0].configuration
     return template("lab/bench/report.html").render(
         extent=f"{grid}. Each run had {limits.time_limit:g} s and {limits.memory_limit:,} MB.",
         wrong=[incident(run) for run in runs if run.outcome == "wrong"],
         crashes=[incident(run) for run in runs if run.outcome == "crash"],
-        summary=standings.table(),
+        standings=standings,
         plots=plots,
         no_figures=NO_FIGURES,
         seconds=_split(puzzle_table(runs, "seconds", ".3f")),
-        conflicts=_split(puzzle_table(runs, "conflicts", ",.0f")),
-        constraints=_split(puzzle_table(runs, "constraints", ",.0f")),
+        conflicts=_split(puzzle_table(with_formulas, "conflicts", ",.0f")),
+        constraints=_split(puzzle_table(with_formulas, "constraints", ",.0f")),
         setup=Table(_SETUP, _setup_rows(runs)),
         software=map(_software, grouped(runs, "platform").values()),
     )
@@ -104,8 +109,9 @@ def _page(runs: Sequence[Run], standings: Standings, plots: "Sequence[Plot]") ->
 def _split(table: Table) -> Iterator[Table]:
     """Parts that are narrow enough for the page. Each repeats the puzzle and its answer."""
     columns = len(table.headings) - 2
-    longest_word = max(len(word) for heading in table.headings for word in re.split("[ -]", heading))
-    most = _PAGE_LETTERS // (min(max(longest_word, 10), 17) + 2)
+    texts = [*table.headings[2:], *(str(cell.text) for row in table.rows for cell in row[2:])]
+    longest_word = max(len(word) for text in texts for word in text.split() or [""])
+    most = max(1, _PAGE_LETTERS // (max(longest_word, 8) + 1))
     width = math.ceil(columns / math.ceil(columns / most))
     for start in range(2, 2 + columns, width):
         part = slice(start, start + width)

@@ -26,13 +26,20 @@ class Ready:
     """Of jugplan and the solver's library. Times from other versions are not reused."""
     solver_parameters: dict[str, str] = field(default_factory=dict)
     files: dict[Path, bytes] = field(default_factory=dict)
-    """The users' plug-in files, and those beside them that they import. They travel with each run."""
+    """The users' plug-in files, and those in or below their folders that they import. They travel with each run."""
     pruning: tuple[str, ...] | None = None
     """The switches and constraints that apply to the run's puzzle."""
+    reusable: bool = True
+    """False if the SAT solver is a script, since the solver that it starts may have changed unseen."""
 
 
 def describe(options: Options) -> Iterator[Ready]:
     yield _loaded(options)[0]
+
+
+def known_parameters(options: Options, keys: Iterable[str]) -> Iterator[str]:
+    """Those of the keys that the encoding's solver has."""
+    yield from filter(registry.load(options.encoding).new_builder(options).takes_parameter, keys)
 
 
 def run_alone(engine: str, task: Task, options: Options) -> Iterator[Ready | Event]:
@@ -54,7 +61,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
 
         source = _digest(str(module.__file__) for module in (packed, rules, search, vectorised))
         return Ready(Configuration(encoding=BFS, source=source, **limits), _versions("numpy")), given
-    import jugplan.solving.costs  # noqa: F401  # Loading the planner is no part of the run either.
+    from jugplan.solving import costs, shortest  # noqa: F401  # Loading the planner is no part of the run either.
 
     options = registry.loaded(given)
     plugins: list[Any] = registry.specs(options)
@@ -84,10 +91,11 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
         file: file.read_bytes()
         for plugin in plugins
         for file in registry.source_files(plugin)
-        if file.parent in folders
+        if not folders.isdisjoint(file.parents)
     }
     versions = _versions(*(each.library for each in backends))
-    return Ready(configuration, versions, backend.parameters_for(options), files), options
+    is_script = options.sat_solver_is_program and Path(options.sat_solver).read_bytes().startswith(b"#!")
+    return Ready(configuration, versions, backend.parameters_for(options), files, reusable=not is_script), options
 
 
 def _versions(*libraries: str) -> dict[str, str]:

@@ -23,6 +23,7 @@ from jugplan.model.options import Spec
 from jugplan.plugins.registry import plugin_files, source_file, with_each_spec
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner, stream
+from jugplan.solving.size import USE_COUNTING
 
 REFERENCE_SECONDS = 2.0
 
@@ -110,7 +111,8 @@ def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunSta
                 if event and not isinstance(event, Ready):
                     state.record(engine, event)
             except (InputError, Fault) as error:
-                status, failure, seconds = _failure(error), str(error), budget.elapsed
+                status, seconds = _failure(error), budget.elapsed
+                failure = str(error).removesuffix(f"; {USE_COUNTING}")  # Counting never answers in a benchmark.
                 break
             if isinstance(event, Ready):
                 _check_same(ready, event)
@@ -148,9 +150,9 @@ def _with_original_plugins(contender: Contender) -> Iterator[Options]:
         yield contender.options
         return
     with tempfile.TemporaryDirectory(prefix="jugplan-") as folder:
-        copies = {file: Path(folder, digest(str(file.parent)), file.name) for file in files}
+        copies = {file: Path(folder, *file.parts[1:]) for file in files}
         for file, copy in copies.items():
-            copy.parent.mkdir(exist_ok=True)
+            copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(files[file])
 
         def moved(spec: Spec, kind: str) -> Spec:
