@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from jugplan.solving import CpSatEncoding, Level
+from jugplan.solving import Assumes, CpSatEncoding, Level
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import IntVar
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class CpSat(CpSatEncoding):
     name = "cpsat"
+    assumes = Assumes(ordinary_moves=False)
     when_may_be_list = True
 
     def level(self, capacity: int, label: str) -> IntVar:

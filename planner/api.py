@@ -37,11 +37,11 @@ PuzzleLike: TypeAlias = "Puzzle | Mapping[str, Any] | Generated | Entry"
 _Settings = TypeVar("_Settings", Options, "Request")
 
 
-def load(path: str | os.PathLike[str]) -> Puzzle:
-    """The puzzle in a JSON or TOML file."""
+def load(path: str | os.PathLike[str], *, rule: type[Any] | None = None) -> Puzzle:
+    """The puzzle in a JSON or TOML file, with the moves that `rule` adds."""
     from jugplan.formats.files import read_puzzle
 
-    return read_puzzle(os.fspath(path))[1]
+    return read_puzzle(os.fspath(path), {"rule": rule})[1]
 
 
 def load_batch(path: str | os.PathLike[str]) -> Iterator[Entry]:
@@ -216,5 +216,7 @@ def _settings(kind: type[_Settings], given: _Settings | None, changes: Mapping[s
         raise InputError(f"expected {kind.__name__} or keywords such as time_limit=5, got a {type(given).__name__}")
     known = [field.name for field in fields(kind)]
     for name in changes.keys() - known:
+        if name == "rule":
+            raise InputError("rule: it is part of the puzzle, as in Puzzle([3, 5], goal, rule=Doubling)")
         raise InputError(unknown("option", name, known))
     return kind(**changes) if given is None else replace(given, **changes)

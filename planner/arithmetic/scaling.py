@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from jugplan.model import Amounts, Condition, Levels, State, Target, Task, Total
+from jugplan.model.assumptions import ORDINARY_MOVES
 
 
 def common_divisor(task: Task) -> int:
@@ -41,6 +42,8 @@ def one_jug_goals(task: Task) -> list[Target]:
 
 def scaled(task: Task) -> Task:
     """The same task, with the same plans, in the largest unit that keeps its amounts whole."""
+    if not ORDINARY_MOVES.holds_for(task):
+        return task
     divisor = math.gcd(common_divisor(task), *goal_amounts(task.goal))
 
     def shrunk(state: State) -> State:

@@ -11,6 +11,7 @@ from jugplan.certificates.writer import Certificate, find_certificate, kinds_to_
 from jugplan.formats.files import opened, source_name
 from jugplan.formats.output import AnyPath, check_writable, writing
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
+from jugplan.model.assumptions import ORDINARY_MOVES, refuse_rule
 from jugplan.runtime.runner import Job, stream
 
 _QUICK_SECONDS = 0.15
@@ -43,7 +44,7 @@ def is_certified(puzzle: Puzzle, result: Result, budget: Budget, *, states: int,
     """
     hopeless = {"search": states > _MOST_STATES, "regression": patterns > _MOST_PATTERNS}
     kinds = [kind for kind in kinds_to_try(puzzle.task, result) if not hopeless.get(kind)]
-    if not kinds or reading_seconds(puzzle, result) > _DEFAULT_SECONDS:
+    if not kinds or not ORDINARY_MOVES.holds_for(puzzle.task) or reading_seconds(puzzle, result) > _DEFAULT_SECONDS:
         return False
     try:
         make_certificate(puzzle, result, budget.share(seconds=_DEFAULT_SECONDS), kinds)
@@ -60,6 +61,7 @@ def make_certificate(
     on_wait: Callable[[], None] = lambda: None,
 ) -> Certificate:
     """Raises LimitReached if the result is not proved, or if no certificate is found within the budget."""
+    refuse_rule(puzzle.task, "the certificate checker")
     if result.status not in ("optimal", "unsolvable"):
         raise LimitReached(f"the answer is {result.status}, and only optimal and unsolvable have certificates")
     claim = Result(status=result.status, cost=result.cost, plan=result.plan)

@@ -10,7 +10,7 @@ def check_output_path(flag: str, path: str, source: PuzzleSource, options: Optio
     """Before any work, refuse a path that is unwritable or is the puzzle's file or a plug-in's."""
     if path in ("", "-"):
         raise InputError(f"{flag}: name a file")
-    check_not_input(path, [source.file, *plugin_files(options)])
+    check_not_input(path, [*source.inputs, *plugin_files(options)])
     check_writable(path)
 
 

@@ -14,6 +14,7 @@ from jugplan.formats.files import Entry, is_batch, only_puzzle, read_entries, re
 from jugplan.formats.puzzles import puzzle_from
 from jugplan.model import InputError, Puzzle
 from jugplan.model.errors import quoted
+from jugplan.plugins.registry import load_rule, source_files
 
 _LIST_FLAGS = ("--in", "--levels", "--amounts", "--start", "--names", "--ban", "--forbid", "--price", "--rate")
 
@@ -50,6 +51,7 @@ _FLAGS = [
     ),
     click.option("--price", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable."),
     click.option("--rate", multiple=True, metavar='"empty *=2"', help="What they cost per unit of water. Repeatable."),
+    click.option("--rule", metavar="FILE.py:Class", help="Add moves of your own."),
 ]
 
 
@@ -59,6 +61,13 @@ class PuzzleSource:
 
     file: str | None
     fields: dict[str, Any]
+    rule: str | None = None
+    """As the user named it. `fields` has the class."""
+
+    @property
+    def inputs(self) -> list[str | None]:
+        """The files that no output may replace."""
+        return [self.file, *map(str, source_files(self.fields["rule"]) if self.rule else ())]
 
     @property
     def is_batch(self) -> bool:
@@ -68,7 +77,7 @@ class PuzzleSource:
         """The id, if any, and the puzzle. `flag` names the flag that rules out a batch, if there is one."""
         if flag:
             return only_puzzle(self.entries(), f"{flag}: this is for one puzzle, and this batch holds several")
-        return read_puzzle(self.file, self.fields) if self.file else (None, puzzle_from(self.fields))
+        return read_puzzle(self.file, self.fields) if self.file else (None, puzzle_from({}, self.fields))
 
     def entries(self) -> Iterator[Entry]:
         return read_entries(self.file, self.fields) if self.file and self.is_batch else iter([Entry(*self.one())])
@@ -102,7 +111,9 @@ def _source(values: dict[str, Any]) -> PuzzleSource:
         "total": take("total", flags.number, "goal.total"),
         "amounts": take("amounts", open_list, "goal.amounts"),
     }
+    rule = values.pop("rule")
     fields = {
+        "rule": None if rule is None else load_rule(rule),
         "goal": _given(goal) or None,
         "start": take("start", flags.numbers, "start"),
         "names": take("names", lambda text, _: flags.names(text), "names"),
@@ -118,8 +129,8 @@ def _source(values: dict[str, Any]) -> PuzzleSource:
     if files := [word for word in words if _is_file(word)]:
         if len(words) > 1:
             raise InputError(f"{quoted(files[0])}: give either capacities or one puzzle file")
-        return PuzzleSource(files[0], _given(fields))
-    return PuzzleSource(None, _given(fields) | {"capacities": open_list(" ".join(words), "capacities")})
+        return PuzzleSource(files[0], _given(fields), rule)
+    return PuzzleSource(None, _given(fields) | {"capacities": open_list(" ".join(words), "capacities")}, rule)
 
 
 def _refuse_spilled_lists(typed: list[str], capacities: int) -> None:

@@ -71,7 +71,7 @@ class _Trace:
                 continue
             step, move, state, done = row
             cells = (
-                self._cell(jug, state[jug], bar, widths[jug] - bar - 1, move is None or jug in move, done)
+                self._cell(jug, state[jug], bar, widths[jug] - bar - 1, move is None or jug in move.jugs, done)
                 for jug, bar in bars.items()
             )
             yield "  ".join([self._lead(step, move, self.action_width), *cells])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total
+from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, RuleMove, Target, Task, Total
 from jugplan.model.amounts import written
 from jugplan.model.moves import matching_moves, name_key
 from jugplan.model.wording import counted as counted
@@ -21,7 +21,7 @@ def level_width(task: Task, jug: int) -> int:
 
 
 def move_text(puzzle: Puzzle, move: Move) -> str:
-    return " ".join([move.kind, *(puzzle.labels[jug] for jug in move.jugs)])
+    return move.text(puzzle.labels)
 
 
 def cost_text(puzzle: Puzzle, cost: Amount) -> str:
@@ -110,12 +110,17 @@ def ban_texts(puzzle: Puzzle) -> list[str]:
     titles = jug_titles(puzzle)
 
     def text(moves: list[Move]) -> str:
+        if isinstance(moves[0], RuleMove):
+            return _moves_text(puzzle, moves, most=3)
         firsts, lasts = ({titles[move.jugs[end]] for move in moves} for end in (0, -1))
         words = f"{moves[0].kind}ing {firsts.pop() if len(firsts) == 1 else 'any jug'}"
         into = f" into {lasts.pop() if len(lasts) == 1 else 'any other jug'}"
         return words + into if moves[0].kind == "pour" else words
 
-    bans = (matching_moves(pattern, puzzle.labels) for pattern in dict.fromkeys(map(name_key, puzzle.ban)))
+    bans = (
+        matching_moves(pattern, puzzle.labels, puzzle.added_moves)
+        for pattern in dict.fromkeys(map(name_key, puzzle.ban))
+    )
     return list(dict.fromkeys(text(moves) for moves in bans if moves))
 
 
@@ -123,6 +128,8 @@ def rules_text(puzzle: Puzzle) -> str:
     """Such as `Jugs of 8, 5 and 3, with no tap and no drain.`"""
     supply = f"{'a' if puzzle.tap else 'no'} tap and {'a' if puzzle.drain else 'no'} drain"
     text = f"{jugs_text(puzzle).capitalize()}, with {supply}."
+    if puzzle.task.rule:
+        text += f" Moves are added by {puzzle.task.rule.name}."
     if bans := ban_texts(puzzle):
         text += f" Banned: {listed(bans, most=3)}."
     if puzzle.forbid:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from jugplan.model import Budget, Options, Task
+from jugplan.model.assumptions import ORDINARY_MOVES, Assumes
 from jugplan.model.events import Event
 from jugplan.model.evidence import Family
 
@@ -17,9 +18,14 @@ class Engine:
     name: str
     """What messages call it, as in "the solver ran out of memory"."""
     family: Family
+    assumes: Assumes = ORDINARY_MOVES
     supports: Callable[[Task, Options], bool]
+    """This is asked only where its assumptions hold."""
     quick_run: EngineRun | None = None
-    """Runs first, in the caller's process. It must end by itself within a few hundredths of a second."""
+    """Runs first, in the caller's process. It must end by itself within a few hundredths of a second.
+
+    A user's rule may take any time over a move, so under one there is no quick run.
+    """
     run: EngineRun | None = None
     """Runs in a worker process, unless the answer is known by then. It may go on for as long as it likes."""
     must_start: Callable[[Options], bool] = lambda options: False

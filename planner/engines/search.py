@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from jugplan.engines.engine import Engine
 from jugplan.model import Budget, Evidence, Options, Plan, Task
+from jugplan.model.assumptions import NOTHING, ORDINARY_MOVES
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable, Working
 from jugplan.model.wording import counted
 from jugplan.reference.rules import meets_goal
@@ -91,7 +92,7 @@ def _events(task: Task, report: _Report) -> Iterator[Event]:
 
 
 def _suits_numpy(task: Task) -> bool:
-    return math.prod(capacity + 1 for capacity in task.capacities) < 2**63
+    return ORDINARY_MOVES.holds_for(task) and math.prod(capacity + 1 for capacity in task.capacities) < 2**63
 
 
 def _search(task: Task) -> Iterator[_Report]:
@@ -163,6 +164,7 @@ def _search_by_cost(task: Task, interval: int) -> Iterator[_Report]:
 ENGINE = Engine(
     name="search",
     family="reference",
+    assumes=NOTHING,
     supports=lambda task, options: options.cross_check != "off",
     quick_run=search_briefly,
     run=search,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jugplan.arithmetic.scaling import scaled
 from jugplan.engines.engine import Engine
 from jugplan.model import Budget, InputError, Options, Task, TooLarge
+from jugplan.model.assumptions import NOTHING
 from jugplan.model.events import Event, Stopped, Working
 from jugplan.plugins import registry
 from jugplan.solving.size import check_size
@@ -32,6 +33,7 @@ def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[E
 ENGINE = Engine(
     name="solver",
     family="solver",
+    assumes=NOTHING,
     supports=lambda task, options: True,
     run=plan_by_horizons,
     must_start=registry.is_checked_by_loading,

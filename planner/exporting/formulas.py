@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from jugplan.backends.dimacs import dimacs_lines
 from jugplan.model import Disagreement, InputError, Options, Task
 from jugplan.model.amounts import written
+from jugplan.model.assumptions import refuse_rule
 from jugplan.model.wording import counted
 from jugplan.plugins import registry
 from jugplan.solving.encoding import AnyEncoding
@@ -44,6 +45,8 @@ def write_formula(
     expected: Expected | None = None,
 ) -> Iterator[Written]:
     """A CP-SAT model is text if `path` ends in .txt, and binary otherwise."""
+    if counts or format not in ("cpsat", "text"):
+        refuse_rule(task, "--counts" if counts else f"{format}, unlike the formats cpsat and text,")
     encoding = _encoding_for(format, options, counts)
     _, size = _write(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes, path, expected)
     yield Written(encoding.name, *size)

@@ -6,7 +6,7 @@ import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from pathlib import Path
@@ -94,7 +94,7 @@ def entry_from(record: object, place: str, overrides: Mapping[str, Any] | None =
     identifier = None
     try:
         identifier, data, beside = unwrap(record)
-        puzzle = data if isinstance(data, Puzzle) else puzzle_from(data, overrides)
+        puzzle = replace(data, **overrides or {}) if isinstance(data, Puzzle) else puzzle_from(data, overrides)
         return Entry(identifier, puzzle, place=place, beside=beside)
     except InputError as error:
         return Entry(identifier, InputError(f"{place}: {error}"), place=place)

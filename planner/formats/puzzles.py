@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from jugplan.model import Goal, InputError, Puzzle
@@ -49,8 +50,9 @@ def puzzle_from(data: object, overrides: Mapping[str, Any] | None = None) -> Puz
     puzzle = Puzzle(**{key: value for key, value in fields.items() if value is not None or key not in _OPTIONAL_LISTS})
     for key, old in amended.items():
         # An old pattern that the new ones cover must go, or `fill 0` in a file would outrank the flag `fill *`.
-        covered = {move for pattern in fields[key] for move in priced_moves(key, pattern, puzzle.labels)}
-        kept = {each: old[each] for each in old if not covered.issuperset(priced_moves(key, each, puzzle.labels))}
+        matched = partial(priced_moves, key, names=puzzle.labels, added=puzzle.added_moves)
+        covered = {move for pattern in fields[key] for move in matched(pattern)}
+        kept = {each: old[each] for each in old if not covered.issuperset(matched(each))}
         puzzle = dataclasses.replace(puzzle, **{key: kept | fields[key]})
     return puzzle
 
@@ -118,6 +120,8 @@ def _known_keys(data: object, keys: Collection[str], where: str) -> dict[str, An
                 raise InputError(f'{where}: {key!r} belongs inside "goal"')
             if key in _PUZZLE_KEYS:
                 raise _belongs_outside(where, key)
+            if key == "rule":
+                raise InputError("rule: a puzzle file is data, and cannot name code; give --rule FILE.py:Class")
             if key == "id" and where == "puzzle":
                 raise InputError('puzzle: an id goes beside it, as in {"id": ..., "puzzle": {...}}')
             raise InputError(f"{where}: {unknown('key', key, keys)}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from jugplan.model import Move, Puzzle, State
+from jugplan.model import Move, Puzzle, RuleMove, State
 from jugplan.reference.rules import after, meets_goal, move_cost
 
 Verdict = Literal["reached", "not_yet", "illegal"]
@@ -77,7 +77,8 @@ class Walk:
         return f"({', '.join(map(self.written, state))})"
 
     def _why_illegal(self, move: Move) -> str:
-        puzzle, state, (source, target) = self._puzzle, self.state, move
+        puzzle, state = self._puzzle, self.state
+        source, target = (None, None) if isinstance(move, RuleMove) else move
         if source is not None and source == target:
             return f"{called(puzzle, source)} cannot be poured into itself"
         if move.kind == "fill" and not puzzle.tap:
@@ -86,6 +87,8 @@ class Walk:
             return "there is no drain, so no jug can be emptied"
         if move not in self._allowed:
             return "this move is banned by the puzzle's rules"
+        if isinstance(move, RuleMove) and after(self._task, state, move) is state:
+            return f"the rule does not allow it from {self._shown(state)}, or it changes nothing there"
         if source is not None and state[source] == 0:
             return f"{called(puzzle, source)} is {'already ' if target is None else ''}empty, so no water moves"
         if target is not None and state[target] == self._task.capacities[target]:

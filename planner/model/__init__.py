@@ -5,7 +5,7 @@ from jugplan.model.budget import Budget
 from jugplan.model.errors import Disagreement, Fault, InputError, LimitReached, PluginError, TooLarge
 from jugplan.model.events import Progress
 from jugplan.model.evidence import Evidence
-from jugplan.model.moves import Move, Plan, State
+from jugplan.model.moves import Move, Plan, RuleMove, State
 from jugplan.model.objective import Objective, ObjectiveName
 from jugplan.model.options import Options, Switch
 from jugplan.model.puzzle import Goal, Puzzle
@@ -15,5 +15,5 @@ from jugplan.model.task import Amounts, Condition, Levels, Target, Task, Total
 __all__ = [
     "Amount", "Amounts", "Attempt", "Budget", "Condition", "Disagreement", "Evidence", "Fault", "Goal", "InputError",
     "Levels", "LimitReached", "Move", "Objective", "ObjectiveName", "Options", "Plan", "PluginError", "Progress",
-    "Puzzle", "Result", "State", "Status", "Switch", "Target", "Task", "TooLarge", "Total",
+    "Puzzle", "Result", "RuleMove", "State", "Status", "Switch", "Target", "Task", "TooLarge", "Total",
 ]  # fmt: skip

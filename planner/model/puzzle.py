@@ -16,6 +16,7 @@ from jugplan.model.errors import InputError, expected, quoted
 from jugplan.model.moves import (
     MAX_NAME_LENGTH,
     Move,
+    RuleMove,
     State,
     all_moves,
     find_jug,
@@ -25,7 +26,7 @@ from jugplan.model.moves import (
 )
 from jugplan.model.objective import Objective, ObjectiveName, by_move, named_objective, priced_objective
 from jugplan.model.ranges import check_choice
-from jugplan.model.task import Amounts, Condition, Levels, Target, Task, Total
+from jugplan.model.task import AddedRule, Amounts, Condition, Levels, Target, Task, Total
 
 MAX_JUGS = 64
 MAX_RULES = 10_000
@@ -82,6 +83,8 @@ class Puzzle(Displayable):
     """With prices or rates, this becomes "price"."""
     prices: Mapping[str, Amount] | None = dataclasses.field(default=None, hash=False)
     rates: Mapping[str, Amount] | None = dataclasses.field(default=None, hash=False)
+    rule: type[Any] | AddedRule | None = None
+    """A subclass of `jugplan.solving.Rule`, whose moves are added. It is code, so no puzzle file can name it."""
 
     def __post_init__(self) -> None:
         _set_fields(self, capacities=_amounts(self.capacities, "capacities"))
@@ -98,6 +101,7 @@ class Puzzle(Displayable):
         _set_fields(self, minimize=_objective_name(self.minimize, is_priced=bool(self.prices or self.rates)))
         if not isinstance(self.goal, Goal | None):
             raise expected("goal", "a Goal such as Goal(target=6)", self.goal)
+        _set_fields(self, rule=self._rule)
         _ = self.task  # Building the task runs the remaining checks.
 
     @cached_property
@@ -106,16 +110,33 @@ class Puzzle(Displayable):
         return tuple(self.names or map(str, range(len(self.capacities))))
 
     @cached_property
+    def _rule(self) -> AddedRule | None:
+        if self.rule is None:
+            return None
+        if not hasattr(self.rule, "for_jugs"):
+            raise expected("rule", "a subclass of jugplan.solving.Rule", self.rule)
+        if any(map(places_of, self._every_amount())):
+            raise InputError("rule: a rule needs whole amounts; state the puzzle in a smaller unit")
+        if self.minimize in ("poured", "drawn", "wasted"):
+            raise InputError(f"minimize: {self.minimize} counts only ordinary moves; with a rule, give rates instead")
+        return self.rule.for_jugs(tuple(map(int, self.capacities)))
+
+    @property
+    def added_moves(self) -> tuple[RuleMove, ...]:
+        """The rule's moves, banned or not."""
+        return self._rule.moves if self._rule else ()
+
+    @cached_property
     def moves(self) -> tuple[Move, ...]:
         """Every move that the rules allow: 2n + n(n-1) under the plain rules."""
         banned: set[Move] = set()
         for pattern in dict.fromkeys(map(name_key, self.ban)):
             try:
-                banned.update(matching_moves(pattern, self.labels))
+                banned.update(matching_moves(pattern, self.labels, self.added_moves))
             except InputError as error:
                 raise InputError(f"ban: {error}") from None
-        allowed = {"fill": self.tap, "empty": self.drain, "pour": True}
-        return tuple(move for move in all_moves(len(self.labels)) if allowed[move.kind] and move not in banned)
+        allowed, offered = {"fill": self.tap, "empty": self.drain}, [*all_moves(len(self.labels)), *self.added_moves]
+        return tuple(move for move in offered if allowed.get(move.kind, True) and move not in banned)
 
     @cached_property
     def task(self) -> Task:
@@ -137,12 +158,16 @@ class Puzzle(Displayable):
             forbidden=frozenset(map(state, self.forbid)),
             objective=self._objective(places),
             places=places,
+            rule=self._rule,
         )
 
     def _objective(self, places: int) -> Objective:
         if self.minimize != "price":
             return named_objective(self.minimize, places)
-        prices, rates = (by_move(key, getattr(self, key) or {}, self.labels, self.moves) for key in ("prices", "rates"))
+        prices, rates = (
+            by_move(key, getattr(self, key) or {}, self.labels, self.moves, self.added_moves)
+            for key in ("prices", "rates")
+        )
         return priced_objective(prices, rates, places)
 
     def _every_amount(self) -> Iterator[Amount]:

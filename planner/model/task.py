@@ -1,10 +1,11 @@
 """A puzzle in the form that algorithms want: whole numbers, jug numbers and a list of moves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 from jugplan.model.amounts import Amount, from_units, written
-from jugplan.model.moves import Move, State, all_moves
+from jugplan.model.moves import Move, RuleMove, State, all_moves
 from jugplan.model.objective import FEWEST_MOVES, Objective
 
 
@@ -40,6 +41,20 @@ class Amounts:
 Condition = Target | Levels | Total | Amounts
 
 
+class AddedRule(Protocol):
+    """A user's rule, for one puzzle's jugs. Only the reference calls `after`, and only the solver `constrain`."""
+
+    name: str
+    plugin: type[Any]
+    moves: tuple[RuleMove, ...]
+
+    def for_jugs(self, capacities: State) -> "AddedRule": ...
+
+    def after(self, state: State, move: Move) -> State: ...
+
+    def constrain(self, model: Any, when: Sequence[Any], move: Move, before: Sequence[Any], after: Any) -> None: ...
+
+
 @dataclass(frozen=True)
 class Task:
     """What `Puzzle.task` gives. One unit of water here is `unit` / 10**`places` of the user's."""
@@ -52,6 +67,7 @@ class Task:
     objective: Objective = FEWEST_MOVES
     places: int = 0
     unit: int = 1
+    rule: AddedRule | None = None
 
     @property
     def jugs(self) -> range:
@@ -59,16 +75,16 @@ class Task:
 
     @property
     def can_fill(self) -> bool:
-        return any(move.source is None for move in self.moves)
+        return any(move.kind == "fill" for move in self.moves)
 
     @property
     def can_empty(self) -> bool:
-        return any(move.target is None for move in self.moves)
+        return any(move.kind == "empty" for move in self.moves)
 
     @property
     def is_classic(self) -> bool:
-        """Tap and drain, with no banned move and no forbidden state."""
-        return self.allows(all_moves(len(self.capacities)))
+        """Tap and drain, with no added move, no banned move and no forbidden state."""
+        return not self.rule and self.allows(all_moves(len(self.capacities)))
 
     def allows(self, moves: Iterable[Move]) -> bool:
         """Whether these moves may be made in any state: none is banned, and no state is forbidden."""

@@ -20,6 +20,7 @@ from jugplan.display.words import (
     state_text,
 )
 from jugplan.model import InputError, Puzzle, State, Task
+from jugplan.model.assumptions import refuse_rule
 from jugplan.pictures.bidi import names_isolated
 from jugplan.pictures.typesetting import Font
 from jugplan.reference.replay import replay, verified_cost
@@ -39,6 +40,7 @@ _TITLE, _SUBTITLE, _AXIS, _LABEL = Font(20, bold=True), Font(14), Font(14, bold=
 
 def check_drawable(puzzle: Puzzle) -> None:
     """Raises InputError, naming the cause, unless the states lie on a flat grid of a readable size."""
+    refuse_rule(puzzle.task, "the state graph")
     task = puzzle.task
     count = len(task.capacities)
     if count not in (2, 3) or (count == 3 and (task.can_fill or task.can_empty)):

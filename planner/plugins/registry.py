@@ -1,18 +1,16 @@
 """Find a plug-in of any kind from its spec: an installed name, `FILE.py:Class`, or the class itself.
 
 Text may end in parameters, as in `radix.py:Radix:radix=4`. The parent process only locates a plug-in, and the worker
-loads it, so that a user's file never runs where it could hang or crash the command.
+loads it, so that a user's file never runs where it could hang or crash the command. A rule is the exception,
+since the parent needs its moves to read patterns and to replay plans.
 """
 
 import dis
 import inspect
 import os
-import pickle
 import re
 import sys
-import threading
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -27,9 +25,12 @@ from jugplan.model.options import Spec, key_values
 from jugplan.plugins.imports import with_imports
 from jugplan.solving.encoding import AnyEncoding, Encoding
 from jugplan.solving.move_encodings import MOVE_ENCODINGS, MoveEncoding
+from jugplan.solving.pickling import Pickled, defining_modules, own_methods, pickled, unpickled
 from jugplan.solving.plugin import PROMISES, Plugin
+from jugplan.solving.rule import LOADING_SECONDS, Rule
 from jugplan.solving.steps import Constraint
 from jugplan.solving.strategies import STRATEGIES, HorizonStrategy
+from jugplan.solving.watchdog import Overdue, call_within
 
 DEFAULT = "cpsat"
 
@@ -45,21 +46,12 @@ KINDS = {
     "move_encoding": Kind(MoveEncoding, "jugplan.move_encodings", MOVE_ENCODINGS),
     "constraint": Kind(Constraint, "jugplan.constraints"),
     "strategy": Kind(HorizonStrategy, "jugplan.strategies", STRATEGIES),
+    "rule": Kind(Rule, "jugplan.rules"),
 }
 _SPEC = re.compile(r"(?:(?P<file>.*\.py):)?(?P<name>.*?)(?::(?P<parameters>[^:]*=.*))?", re.DOTALL)
 _MODULE = "jugplan_plugin"
 _origins: WeakKeyDictionary[type, list[Path] | bytes] = WeakKeyDictionary()
 """For a class that was not simply imported, the files or the pickle that it came from."""
-_pickling = threading.Lock()
-"""cloudpickle has one list, for the whole process, of the modules whose code it pickles."""
-
-
-class Pickled(str):
-    """A class on its way to a worker, which may be unable to import it. The text is its name."""
-
-    data: bytes
-    files: dict[str, str]
-    """The file of each of the user's methods, which cloudpickle leaves out."""
 
 
 def installed(kind: str = "encoding") -> list[str]:
@@ -125,13 +117,13 @@ def load(spec: Spec | None, kind: str = "encoding") -> Any:
     origin: list[Path] | bytes = []
     try:
         if isinstance(spec, Pickled):
-            names, origin, parameters = {name: _unpickled(spec)}, spec.data, None
+            names, origin, parameters = {name: unpickled(spec)}, spec.data, None
         elif file:
             names, origin = _run(file)
         else:
             built_in = {plugin.name: plugin for plugin in KINDS[kind].built_in}
             names = {name: built_in.get(name) or resolve_name(_entry_points(kind)[name])}
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, Overdue) as error:
         raise InputError(f"{kind}: loading {spec} failed: {described(error, [file] if file else [])}") from error
     if name not in names:
         others = [other for other, value in names.items() if is_a(kind, value) and not inspect.isabstract(value)]
@@ -143,12 +135,17 @@ def load(spec: Spec | None, kind: str = "encoding") -> Any:
     return found.using(**key_values(kind, parameters.split(","))) if parameters else found
 
 
+def load_rule(spec: Spec) -> type[Rule]:
+    rule: type[Rule] = call_within(LOADING_SECONDS, load, spec, "rule")
+    return rule
+
+
 def source_files(plugin: type[Plugin]) -> list[Path]:
     """The files that define a loaded class and its bases outside the core, and the user's files that they import."""
     recorded = [file for base in plugin.__mro__ if isinstance(files := _origins.get(base), list) for file in files]
-    names = [name for name in _modules(plugin, outside="jugplan.solving") if name not in (_MODULE, "__main__")]
+    names = [name for name in defining_modules(plugin, outside="jugplan.solving") if name not in (_MODULE, "__main__")]
     if isinstance(_origins.get(plugin), bytes):  # The pickle holds the code, but only names what the code imports.
-        methods = _own_methods(plugin).values()
+        methods = own_methods(plugin).values()
         used = [inspect.getmodule(value) for method in methods for value in method.__globals__.values()]
         imported = [op.argval for method in methods for op in dis.Bytecode(method) if op.opname == "IMPORT_NAME"]
         return with_imports([], {*imported, *(module.__name__ for module in used if module)} - {*names})
@@ -163,6 +160,11 @@ def digest(plugin: type[Plugin]) -> str:
     import hashlib
 
     return hashlib.sha256(b"\0".join([plugin.__qualname__.encode(), plugin.name.encode(), *contents])).hexdigest()[:16]
+
+
+def rule_digest(rule: type[Rule]) -> str:
+    """A class that did not come from a named file is known by its pickle, as it would be in a worker."""
+    return digest(rule if rule.__module__ == _MODULE else load(pickled(rule, "rule"), "rule"))
 
 
 def with_each_spec(options: Options, change: Callable[[Spec, str], Spec]) -> Options:
@@ -184,7 +186,7 @@ def _parts(spec: str) -> tuple[Any, ...]:
 
 def _located(spec: Spec, kind: str) -> str:
     if isinstance(spec, type):
-        return _pickled(_checked(spec, kind, spec.__name__), kind)
+        return pickled(_checked(spec, kind, spec.__name__), kind)
     if isinstance(spec, Pickled):
         return spec
     path, name, _ = _parts(spec)
@@ -235,43 +237,6 @@ def _check_signature(method: object, model: FunctionType, kind: str) -> None:
         except TypeError:
             place = f"{method.__code__.co_filename}:{method.__code__.co_firstlineno}"
             raise InputError(f"{kind}: {model.__name__} at {place} must take ({', '.join(wanted)})") from None
-
-
-def _modules(plugin: type[Plugin], outside: str) -> list[str]:
-    """The modules that define the class and its bases, leaving out Python's own and the package `outside`."""
-    names = dict.fromkeys(base.__module__ for base in plugin.__mro__)
-    return [name for name in names if name not in sys.stdlib_module_names and not name.startswith(f"{outside}.")]
-
-
-def _pickled(plugin: type[Plugin], kind: str) -> Pickled:
-    """The class's code is pickled too, so the worker gets what this process has loaded, whatever is now on disk."""
-    import cloudpickle
-
-    spec = Pickled(plugin.name)
-    with _pickling, ExitStack() as stack:
-        unregistered = set(_modules(plugin, outside="jugplan")) - cloudpickle.list_registry_pickle_by_value()
-        for module in filter(None, map(sys.modules.get, unregistered)):
-            cloudpickle.register_pickle_by_value(module)
-            stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        try:
-            spec.data = cloudpickle.dumps(plugin)
-        except (pickle.PicklingError, TypeError) as error:
-            raise InputError(f"{kind}: {plugin.name} cannot be sent to a worker process: {error}") from None
-    spec.files = {name: method.__code__.co_filename for name, method in _own_methods(plugin).items()}
-    return spec
-
-
-def _unpickled(spec: Pickled) -> object:
-    plugin = pickle.loads(spec.data)
-    for name, method in _own_methods(plugin).items():
-        method.__code__ = method.__code__.replace(co_filename=spec.files[name])
-    return plugin
-
-
-def _own_methods(plugin: type[Plugin]) -> dict[str, FunctionType]:
-    methods = {name: inspect.unwrap(method) for name, method in inspect.getmembers_static(plugin, inspect.isroutine)}
-    modules = _modules(plugin, outside="jugplan")
-    return {name: one for name, one in methods.items() if isinstance(one, FunctionType) and one.__module__ in modules}
 
 
 def _run(file: Path) -> tuple[dict[str, Any], list[Path]]:

@@ -18,7 +18,9 @@ from jugplan.runtime.runner import Job, ProcessRunner
 def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = None, *, quickest: bool = False) -> Result:
     """Fill in `state`. With `quickest`, no worker is started for a puzzle that an engine settles in its quick run."""
     task, options = state.task, state.options
-    engines = [engine for engine in ENGINES.values() if engine.supports(task, options)]
+    engines = [
+        engine for engine in ENGINES.values() if engine.assumes.holds_for(task) and engine.supports(task, options)
+    ]
 
     def show_progress(engine: str | None = None, event: Event | None = None) -> None:
         if on_progress:
@@ -37,7 +39,7 @@ def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = Non
         show_progress(engine, event)
 
     for engine in engines:
-        for event in engine.quick_run(task, options, budget) if engine.quick_run else ():
+        for event in engine.quick_run(task, options, budget) if engine.quick_run and not task.rule else ():
             record(engine.name, event)
     if quickest and state.is_settled and options.cross_check != "full":
         engines = [engine for engine in engines if engine.must_start(options)]

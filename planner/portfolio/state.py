@@ -13,6 +13,8 @@ from jugplan.model.result import CrossCheck
 from jugplan.reference.replay import BadPlan, verified_cost
 
 _REPLAY_STRIDE = 20_000
+_KEEP_TO_RULES = "; an encoding must not change the rules, but --rule adds moves (see docs/rules.md)"
+_VERIFY_RULE = "; `jugplan verify --rule` shows where a rule's function and constraints differ"
 
 
 class ReplayedPlan(NamedTuple):
@@ -68,7 +70,9 @@ class SolveState:
             case Stopped(reason) if reason:
                 self._limits.add(reason)
         if contradiction := next(self._contradictions(), None):
-            raise Disagreement(f"two answers contradict each other: {contradiction}")
+            raise Disagreement(
+                f"two answers contradict each other: {contradiction}{_VERIFY_RULE if self.task.rule else ''}"
+            )
 
     @property
     def is_solvable(self) -> bool:
@@ -209,7 +213,8 @@ def replayed_cost(task: Task, found: PlanFound, now_and_then: Callable[[], None]
         return verified_cost(task, moves())
     except BadPlan as error:
         plan = _abridged(found.plan)
-        raise Disagreement(f"{found.by} gave the plan {plan}, but in the reference's replay {error}") from None
+        advice = _VERIFY_RULE if task.rule else _KEEP_TO_RULES if found.by not in (*ENGINES, "bfs") else ""
+        raise Disagreement(f"{found.by} gave the plan {plan}, but in the reference's replay {error}{advice}") from None
 
 
 def _abridged(plan: Plan) -> str:

@@ -7,6 +7,7 @@ So a state is limited to one visit only once some solution has visited it twice.
 
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
+from typing import Any, cast
 
 from jugplan.arithmetic.pouring import make_move
 from jugplan.arithmetic.scaling import scaled
@@ -36,7 +37,7 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
     `hint` is empty, or a shortest plan of the solver's own, whose variations are tried first.
     """
     task, options = scaled(task) if options.bounds else task, registry.loaded(options)
-    encoding = registry.load(options.encoding or DEFAULT)
+    encoding = registry.load(options.encoding or (registry.DEFAULT if task.rule else DEFAULT))
     if encoding.keeps == "some-best-plan":
         raise InputError(f"encoding: {encoding.name} keeps only some best plan, so it cannot list them all")
     try:
@@ -121,7 +122,7 @@ class _AllPlans:
 
     def _solve(self, assumptions: Sequence[Lit], conflicts: int | None) -> bool | None:
         while answer := self._builder.solve(assumptions, conflicts):
-            visits = Counter(_states(self._unrolling.task, self._unrolling.plan()))
+            visits = Counter(_states(self._unrolling))
             repeated = [state for state, count in visits.items() if count > 1 and state not in self._visited]
             if not repeated:
                 break
@@ -138,9 +139,14 @@ class _AllPlans:
         self._visited[state] = builder.any_of([here, self._visited[state]])
 
 
-def _states(task: Task, plan: Plan) -> Iterator[State]:
+def _states(unrolling: Unrolling) -> Iterator[State]:
+    """The path of the solution just found. Integers can be read from it; other levels are worked out from the moves."""
+    task, builder = unrolling.task, cast(Any, unrolling.builder)
+    if unrolling.encoding.backend.integers:
+        yield from (tuple(builder.value(jug.value) for jug in jugs) for jugs in unrolling.levels)
+        return
     levels = list(task.start)
     yield task.start
-    for move in plan:
+    for move in unrolling.plan():
         make_move(move, levels, task.capacities)
         yield tuple(levels)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from jugplan.arithmetic.scaling import common_divisor
 from jugplan.model import Amount, Options, Puzzle, State, Task
+from jugplan.model.assumptions import refuse_rule
 from jugplan.model.budget import Budget
 from jugplan.model.display import Displayable
 from jugplan.model.errors import LimitReached
@@ -63,6 +64,7 @@ def explore_puzzle(
     puzzle: Puzzle, max_states: int = MAX_STATES, time_limit: float = Options.time_limit, *, totals: bool = False
 ) -> Exploration:
     """Search breadth-first from the start, and then by cost if the puzzle minimizes something other than moves."""
+    refuse_rule(puzzle.task, "explore")
     check_whole("max_states", max_states, 1)
     task, time_limit = puzzle.task, Options(time_limit=time_limit).time_limit
     budget, by_moves = Budget(time_limit, Options.memory_limit), task.objective.counts_moves

@@ -25,7 +25,11 @@ class StateGraph:
     def build(self) -> Iterator[None]:
         """Yields after each state, so that the caller can give up or do other work."""
         task, states, goals = self.task, [self.task.start], []
+        detours: dict[int, dict[int, int]] = {}
         for number, state in enumerate(states):
+            if number in detours:
+                self.weights.append(detours.pop(number))
+                continue
             self.weights.append(weights := {})
             if meets_goal(task, state):
                 goals.append(number)
@@ -33,7 +37,12 @@ class StateGraph:
             for move, successor in successors(task, state):
                 if self.numbers.setdefault(successor, len(states)) == len(states):
                     states.append(successor)
-                weights[self.numbers[successor]] = move_cost(task, state, move, successor) * COST_UNIT + 1
+                end, weight = self.numbers[successor], move_cost(task, state, move, successor) * COST_UNIT + 1
+                if end in weights:  # Under a rule, two moves may lead to one state. The second gets a node of its own.
+                    detours[len(states)] = {end: weight}
+                    end, weight = len(states), 0
+                    states.append(successor)
+                weights[end] = weight
             self.edges += len(weights)
             yield
         yield from self._search_back_from(goals)

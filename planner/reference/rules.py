@@ -11,7 +11,11 @@ _PLENTY = 10**30
 
 def after(task: Task, state: State, move: Move) -> State:
     """The state that `move` leads to; `state` itself if it shifts no water."""
-    source, target = move
+    try:
+        source, target = move
+    except ValueError:  # It is a rule's move. Finding that out in this way costs the ordinary moves nothing.
+        assert task.rule
+        return task.rule.after(state, move)
     water = _PLENTY if source is None else state[source]
     room = _PLENTY if target is None else task.capacities[target] - state[target]
     if not (water and room):
@@ -37,7 +41,14 @@ def move_cost(task: Task, state: State, move: Move, successor: State) -> int:
     if task.objective.counts_moves:
         return 1
     jug = move.jugs[0]
-    return task.objective.price(move) + task.rate(move) * abs(successor[jug] - state[jug])
+    water = water_shifted(state, successor) if task.rule else abs(successor[jug] - state[jug])
+    return task.objective.price(move) + task.rate(move) * water
+
+
+def water_shifted(state: State, successor: State) -> int:
+    """What the jugs gain in all or lose in all, whichever is more. For an ordinary move, either jug shows it."""
+    gained = sum(max(new - old, 0) for old, new in zip(state, successor, strict=True))
+    return max(gained, gained + sum(state) - sum(successor))
 
 
 def meets_goal(task: Task, state: State) -> bool:

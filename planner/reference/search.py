@@ -2,11 +2,12 @@
 
 import heapq
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
 from jugplan.model import Move, Plan, State, Task
-from jugplan.reference.rules import meets_goal, successors
+from jugplan.reference.rules import meets_goal, move_cost, successors, water_shifted
 
 Parents = dict[State, State | None]
 """The visited set: each state seen, with the one before it on a best way there."""
@@ -82,7 +83,8 @@ def best_routes(task: Task, within: int | None, on_queue: Callable[[Route], None
             continue
         for move, successor in successors(task, state):
             price, rate, jug = tariff[move]  # Calling move_cost here would double the time of the search.
-            offer = (cost + price + rate * abs(successor[jug] - state[jug]), moves + 1)
+            water = water_shifted(state, successor) if task.rule else abs(successor[jug] - state[jug])
+            offer = (cost + price + rate * water, moves + 1)
             known = best.get(successor)
             if known is None or offer < known:
                 best[successor] = offer
@@ -109,7 +111,11 @@ def best_first(task: Task, parents: Parents) -> Iterator[tuple[int, State]]:
 def plan_to(task: Task, parents: Parents, state: State) -> Plan:
     backwards: list[Move] = []
     while (parent := parents[state]) is not None:
-        backwards.append(next(move for move, successor in successors(task, parent) if successor == state))
+        moves = (move for move, successor in successors(task, parent) if successor == state)
+        # Under a rule, several moves may lead there, at different costs.
+        backwards.append(
+            min(moves, key=partial(move_cost, task, parent, successor=state)) if task.rule else next(moves)
+        )
         state = parent
     return tuple(reversed(backwards))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jugplan.arithmetic.evidence import NeverNegative
 from jugplan.backends import CPSAT
 from jugplan.model import Move, Options, Plan, Task
+from jugplan.model.assumptions import ORDINARY_MOVES
 from jugplan.model.events import Event, LowerBound, Working
 from jugplan.solving.colours import Colours
 from jugplan.solving.counts import CountModel, Counts, growth
@@ -16,6 +17,8 @@ from jugplan.solving.horizons import attempt, load_backend, measured
 from jugplan.solving.steps import Lit
 from jugplan.solving.unrolling import Unrolling
 
+COUNTS_ASSUME = ORDINARY_MOVES
+"""The operator counts, with or without a step model."""
 _FIRST_HORIZON = 4
 """Most puzzles need more moves than this, so smaller horizons get no call of their own."""
 _FEW_JUGS, _SHORT_PLAN = 4, 100
@@ -34,7 +37,7 @@ def cheapest_counts(task: Task, encoding: type[AnyEncoding], options: Options) -
     """Allow more moves until the count model has a solution. CP-SAT solves it, whatever the encoding."""
     counted, horizon = Counted(), _FIRST_HORIZON
     yield counted.bound
-    if not options.bounds:
+    if not (options.bounds and COUNTS_ASSUME.holds_for(task)):
         return counted
     yield from load_backend(CPSAT)
     options = options if encoding.backend is CPSAT else replace(options, params=())

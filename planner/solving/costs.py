@@ -12,7 +12,7 @@ from typing import Any
 
 from jugplan.arithmetic.evidence import WaterNeeded
 from jugplan.arithmetic.invariants import least_cost_of_water
-from jugplan.model import Move, Options, Task
+from jugplan.model import Move, Options, RuleMove, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
@@ -131,7 +131,8 @@ class CostEncoding:
     def _charge_new_steps(self) -> None:
         unrolling, model = self.unrolling, self._builder.model
         task, price = unrolling.task, unrolling.task.objective.price
-        most = max((price(move) + task.rate(move) * max(task.capacities) for move in task.moves), default=0)
+        water = sum(task.capacities) if task.rule else max(task.capacities)
+        most = max((price(move) + task.rate(move) * water for move in task.moves), default=0)
         for time in range(len(self._charges), len(unrolling.steps)):
             step, before, after = unrolling.steps[time], unrolling.levels[time], unrolling.levels[time + 1]
             unrolling.reserve(2 * most)
@@ -141,5 +142,17 @@ class CostEncoding:
                 jug = move.jugs[0]
                 change = after[jug].value - before[jug].value
                 shifted = change if move.kind == "fill" else -change
+                if isinstance(move, RuleMove) and task.rate(move):
+                    shifted = self._shifted([after[jug].value - before[jug].value for jug in move.jugs], water)
                 model.add(charge == price(move) + task.rate(move) * shifted).only_enforce_if(chosen)
             self._charges.append(charge)
+
+    def _shifted(self, changes: list[Any], most: int) -> Any:
+        """The larger of the jugs' whole gain and their whole loss."""
+        model = self._builder.model
+        self.unrolling.reserve(most * (len(changes) + 1))
+        shifted, *gains = (model.new_int_var(0, most, "") for _ in range(len(changes) + 1))
+        for gain, change in zip(gains, changes, strict=True):
+            model.add_max_equality(gain, [change, 0])
+        model.add_max_equality(shifted, [sum(gains), sum(gains) - sum(changes)])
+        return shifted

@@ -6,6 +6,7 @@ from typing import Any
 
 from jugplan.backends.builder import Builder
 from jugplan.model import Move
+from jugplan.model.assumptions import NOTHING
 from jugplan.solving.plugin import Plugin
 from jugplan.solving.steps import Lit
 
@@ -24,7 +25,7 @@ class MoveEncoding(Plugin):
     def touches(self, conditions: Conditions, jug: int, label: str) -> Lit:
         """A literal that is true exactly when the chosen move involves the jug."""
         builder = self.builder
-        involving = {move: condition for move, condition in conditions.items() if move and jug in move}
+        involving = {move: condition for move, condition in conditions.items() if move and jug in move.jugs}
         if all(len(condition) == 1 for condition in involving.values()):
             return builder.any_of([literal for [literal] in involving.values()], label)
         touched = builder.boolean(label)
@@ -37,6 +38,7 @@ class Direct(MoveEncoding):
     """One variable for each move."""
 
     name = "direct"
+    assumes = NOTHING
 
     def choose(self, choices: Sequence[Move | None], label: str) -> Conditions:
         variables = {move: self.builder.boolean(f"{move or 'idle'} {label}") for move in choices}
@@ -77,6 +79,7 @@ class Log(MoveEncoding):
     """The move's number in binary."""
 
     name = "log"
+    assumes = NOTHING
 
     def choose(self, choices: Sequence[Move | None], label: str) -> Conditions:
         builder = self.builder

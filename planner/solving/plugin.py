@@ -2,9 +2,11 @@
 
 from abc import ABC
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self, TypeVar, get_args
 
 from jugplan.model import InputError, PluginError
+from jugplan.model.assumptions import ORDINARY_MOVES, Assumes
 from jugplan.model.errors import quoted, unknown
 from jugplan.model.options import Spec
 
@@ -25,10 +27,15 @@ class Plugin(ABC):  # noqa: B024
 
     name: ClassVar[str]
     """What results and reports call it. Unless the class sets it, the class's own name."""
+    assumes: ClassVar[Assumes] = ORDINARY_MOVES
+    """A subclass is new code, so it does not inherit the claim to be safe under a rule."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         cls.name = vars(cls).get("name", cls.__name__)
+        cls.assumes = vars(cls).get("assumes", replace(cls.assumes, ordinary_moves=True))
+        if not isinstance(cls.assumes, Assumes):
+            raise TypeError("`assumes` must be a jugplan.solving.Assumes")
 
     @classmethod
     def using(cls, **values: object) -> type[Self]:
@@ -49,7 +56,7 @@ class Plugin(ABC):  # noqa: B024
                 raise InputError(f"{cls.name}: {key} takes a value like {defaults[key]}, not {quoted(value)}") from None
         name = f"{cls.name}:{','.join(f'{key}={value}' for key, value in chosen.items())}"
         attributes = {**chosen, "name": name, "__module__": cls.__module__, "__doc__": cls.__doc__}
-        return type(cls.__name__, (cls,), attributes) if chosen else cls
+        return type(cls.__name__, (cls,), attributes | {"assumes": cls.assumes}) if chosen else cls
 
 
 def chosen(spec: Spec, built_in: Iterable[type[_Kind]] = ()) -> type[_Kind]:

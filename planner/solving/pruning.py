@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import combinations, groupby
 
 from jugplan.model import InputError, Levels, Move, Options, State, Switch, Target, Task
+from jugplan.model.assumptions import NOTHING, Assumes
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.plugin import chosen
 from jugplan.solving.steps import Constraint, Step, blockers
@@ -16,6 +17,7 @@ class NoOps(Constraint):
 
     name = "no-ops"
     keeps = "reachable-states"
+    assumes = NOTHING
 
     def constrain(self, step: Step) -> None:
         for move, condition in step.conditions.items():
@@ -41,10 +43,7 @@ class Order(Constraint):
 
     name = "order"
     keeps = "some-best-plan"
-
-    @classmethod
-    def applies(cls, task: Task) -> bool:
-        return not task.forbidden  # Swapping two moves passes through another state, which may be forbidden.
+    assumes = Assumes(nothing_forbidden=True)  # Swapping two moves passes through another state.
 
     def constrain(self, step: Step) -> None:
         builder, previous = self.builder, step.previous
@@ -87,10 +86,7 @@ class Structure(Constraint):
 
     name = "structure"
     keeps = "some-best-plan"
-
-    @classmethod
-    def applies(cls, task: Task) -> bool:
-        return task.is_classic and task.objective.counts_moves
+    assumes = Assumes(classic=True, fewest_moves=True)
 
     def constrain(self, step: Step) -> None:
         for move, condition in step.conditions.items():
@@ -111,7 +107,7 @@ def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> l
     wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
     # "some-best-plan" is a promise about fewest moves. Such a rule may drop every plan of least cost.
     own = [rule for rule in wanted if task.objective.counts_moves or rule.keeps != "some-best-plan"]
-    own = [rule for rule in own if rule.applies(task)]
+    own = [rule for rule in own if rule.assumes.holds_for(task) and rule.applies(task)]
     promises = [(encoding.name, encoding.keeps), *((rule.name, rule.keeps) for rule in own)]
     choosy = [name for name, keeps in promises if keeps == "some-best-plan"]
     if len(choosy) > 1:
@@ -122,7 +118,7 @@ def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> l
     if choosy and not task.objective.counts_moves:
         raise InputError(f"encoding: {encoding.name} keeps only some shortest plan, so it cannot minimise a cost")
     switches = [switch for switch in options.prune if not choosy or switch in SAFE_WITH_ANY_RULE]
-    return [*(RULES[switch] for switch in switches if RULES[switch].applies(task)), *own]
+    return [*(RULES[switch] for switch in switches if RULES[switch].assumes.holds_for(task)), *own]
 
 
 def unpruned(options: Options) -> Options:

@@ -7,7 +7,7 @@ from functools import partial
 
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
-from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
+from jugplan.solving.cheapest_counts import COUNTS_ASSUME, cheapest_counts, plan_with_counts
 from jugplan.solving.colours import Colours
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoLongerPath, refuted_up_to, with_breakdown
@@ -20,6 +20,9 @@ from jugplan.solving.unrolling import Lit, Unrolling
 
 _FEW_STATES = 10_000
 """With more states than this, showing that every path comes to an end takes too long."""
+_FEW_LEVELS = 500
+"""Under a rule, jugs that hold at most this much in all get a literal for each level, so that the solver can learn
+which states fail. For examples/plugins/marks.py, that cuts the conflicts at horizon 5 from 35,000 to under 3,000."""
 
 
 def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
@@ -43,8 +46,9 @@ class ShortestPlan:
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options, bound: LowerBound) -> None:
         self._name, self._bound = encoding.name, bound
         self._new_model = partial(Unrolling, task, encoding, options)
-        self._model = self._new_model()
-        self._colours = Colours(self._model) if options.bounds and encoding.backend.integers else None
+        self._model, self._with_literals = self._new_model(), 0
+        has_counts = options.bounds and encoding.backend.integers and COUNTS_ASSUME.holds_for(task)
+        self._colours = Colours(self._model) if has_counts else None
         # A small puzzle may have no plan because every path comes to an end. Under classic rules arithmetic decides
         # that, and under `auto` the search does.
         may_end = not task.is_classic and math.prod(capacity + 1 for capacity in task.capacities) <= _FEW_STATES
@@ -58,6 +62,8 @@ class ShortestPlan:
 
             def build(horizon: int) -> list[Lit]:
                 assumptions = model.exactly(horizon) if exact else model.at_most(horizon)
+                if model.task.rule and sum(model.task.capacities) <= _FEW_LEVELS:
+                    self._add_level_literals()
                 if self._colours:
                     for_this_horizon.enter_context(self._colours.with_any_counts(horizon))
                 return assumptions
@@ -68,6 +74,13 @@ class ShortestPlan:
         self._look_for_end_at = math.inf
         yield PlanFound(plan := model.plan(), self._name)
         return plan
+
+    def _add_level_literals(self) -> None:
+        model = self._model
+        for time in range(self._with_literals, len(model.levels)):
+            for jug, capacity in enumerate(model.task.capacities):
+                model.builder.exactly_one([model.level_is(time, jug, amount) for amount in range(capacity + 1)])
+        self._with_literals = len(model.levels)
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
         refuted = refuted_up_to(horizon, self._model, self._bound.moves, self._bound.evidence)

@@ -22,7 +22,7 @@ def gauge_capacity(task: Task) -> int | None:
 def estimated_size(encoding: type[AnyEncoding], task: Task, horizon: int) -> int:
     """About how many constraints the levels and pours of `horizon` steps take."""
     capacities = task.capacities
-    pours = [(capacities[a], capacities[b]) for a, b in task.moves if a is not None and b is not None]
+    pours = [[capacities[jug] for jug in move.jugs] for move in task.moves if move.kind == "pour"]
     step = sum(map(encoding.level_size, capacities)) + sum(encoding.pour_size(*pour) for pour in pours)
     size = step * max(horizon, 1)
     if gauge := gauge_capacity(task):

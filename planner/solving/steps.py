@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from jugplan.backends.builder import Builder
-from jugplan.model import Move, Task
+from jugplan.model import Move, RuleMove, Task
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.plugin import Keeps, Plugin
 
@@ -57,7 +57,7 @@ class Constraint(Plugin):
 
     @classmethod
     def applies(cls, task: Task) -> bool:
-        """Whether the rule is sound for this task. If not, it is left out."""
+        """For a condition that `assumes` cannot state. Where it is False, the constraint is left out."""
         return True
 
     @abstractmethod
@@ -70,6 +70,8 @@ class Constraint(Plugin):
 
 
 def blockers(move: Move, before: Sequence[Jug]) -> list[Lit]:
-    """The move shifts no water exactly when one of these holds."""
+    """The move shifts no water exactly when one of these holds. The model lets no rule's move do that."""
+    if isinstance(move, RuleMove):
+        return []
     source, target = move
     return ([] if source is None else [before[source].empty]) + ([] if target is None else [before[target].full])

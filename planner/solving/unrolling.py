@@ -3,7 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from jugplan.model import Amounts, Levels, Options, Plan, PluginError, State, Target, Task, TooLarge, Total
+from jugplan.model import (
+    Amounts,
+    InputError,
+    Levels,
+    Options,
+    Plan,
+    PluginError,
+    RuleMove,
+    State,
+    Target,
+    Task,
+    TooLarge,
+    Total,
+)
+from jugplan.model.assumptions import refuse_rule
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.move_encodings import MOVE_ENCODINGS
 from jugplan.solving.plugin import chosen, result_of
@@ -29,13 +43,21 @@ class Unrolling:
 
         With `text`, the model can be printed but not solved.
         """
+        move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)
+        if not encoding.backend.integers:
+            refuse_rule(task, f"{encoding.name}, like every encoding that is not for CP-SAT,")
+        for plugin in (encoding, move_encoding):
+            if not plugin.assumes.holds_for(task):
+                if plugin.assumes.ordinary_moves:
+                    refuse_rule(task, plugin.name)
+                raise InputError(f"encoding: this puzzle lacks what {plugin.name} assumes")
         check_size(encoding, task, 0)
         self.task = task
         self._gauge = gauge_capacity(task)
         self.builder = encoding.new_builder(options)
         self.builder.for_reading = text
         self.encoding = encoding.on(self.builder, task, [*task.capacities, *filter(None, [self._gauge])], options)
-        self._move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)(self.builder)
+        self._move_encoding = move_encoding(self.builder)
         self.steps: list[Step] = []
         self._summed_domains = 0
         self._goals: dict[int, Lit] = {}
@@ -120,7 +142,11 @@ class Unrolling:
         if previous:
             builder.implies([previous.idle], [idle])
 
-        for (source, target), condition in conditions.items():
+        for move, condition in conditions.items():
+            if isinstance(move, RuleMove):
+                self._add_rule_move(move, condition, before, after)
+                continue
+            source, target = move
             if source is not None and target is not None:
                 as_list = self.encoding.when_may_be_list and len(condition) > 1
                 when = list(condition) if as_list else builder.conjunction(condition)
@@ -140,6 +166,16 @@ class Unrolling:
         for rule in self.rules:
             builder.remark(f"# Rule {rule.name}")
             rule.constrain(self.steps[-1])
+
+    def _add_rule_move(self, move: RuleMove, when: Sequence[Lit], before: Sequence[Jug], after: Sequence[Jug]) -> None:
+        """The user's constraints, and that some level changes."""
+        builder, old, new = self.builder, [jug.value for jug in before], [jug.value for jug in after]
+        assert self.task.rule
+        self.task.rule.constrain(builder.model, when, move, old, new)
+        changes = [builder.boolean() for _ in move.jugs]
+        for jug, changed in zip(move.jugs, changes, strict=True):
+            builder.model.add(new[jug] != old[jug]).only_enforce_if(changed)
+        builder.implies(when, changes)
 
     def _new_levels(self, time: int) -> list[Jug]:
         return [self._new_jug(capacity, f"jug {jug} @{time}") for jug, capacity in enumerate(self.task.capacities)]

@@ -9,7 +9,7 @@ from support import optimum, random_puzzles
 from jugplan import Goal, Puzzle
 from jugplan.model.options import ALL_SWITCHES
 from jugplan.reference.search import best_plan
-from jugplan.solving import pruning
+from jugplan.solving import Assumes, pruning
 
 each_choice = pytest.mark.parametrize("prune", [[], *([one] for one in ALL_SWITCHES), ALL_SWITCHES], ids=",".join)
 
@@ -100,7 +100,7 @@ def test_each_switch_removes_plans_that_no_other_does(switch, removed, kept):
 def test_a_switch_is_off_where_it_would_lose_the_optimum(switch, puzzle, best, if_forced, monkeypatch):
     options = {"prune": [switch, "no-ops"], "bounds": False, "max_moves": 9}
     assert cost(puzzle, **options) == optimum(puzzle) == best
-    monkeypatch.setattr(pruning.RULES[switch], "applies", lambda task: True)
+    monkeypatch.setattr(pruning.RULES[switch], "assumes", Assumes())
     assert cost(puzzle, **options) == if_forced
 
 

@@ -35,6 +35,7 @@ def _axis(flag: str, name: str, metavar: str, meaning: str, default: object) -> 
 @_axis("--prune", "prunes", "LIST", "all, none, or a list of pruning rules.", "all")
 @click.option("--bounds", is_flag=True, help="Use the operator counts. Add --no-bounds to race both.")
 @click.option("--no-bounds", is_flag=True, help="Try every horizon from 0 up.  [default]")
+@click.option("--rule", metavar="FILE.py:Class", help="Add moves of your own to every puzzle.")
 @click.option("--bfs", is_flag=True, help="Add the reference search as a row.")
 @click.option("--seeds", default=1, show_default=True, metavar="N", help="Make each run with N seeds, from --seed up.")
 @solver_flags("time_limit", "memory_limit", "seed", "threads")

@@ -53,14 +53,14 @@ def command(
 
         if output in ("", "-"):
             raise InputError("--output: a batch is written to a folder; name one, as in -o formulas")
-        return export_batch(chain(first, entries), Path(output), format, horizon, counts, options, [source.file])
+        return export_batch(chain(first, entries), Path(output), format, horizon, counts, options, source.inputs)
     if isinstance(puzzle := first[0].puzzle, InputError):
         raise puzzle
     if output != "-":
         check_output_path("--output", output, source, options)
     target = sys.stdout if output == "-" else output
     try:
-        files = export(puzzle, format, target, horizon=horizon, counts=counts, options=options, inputs=[source.file])
+        files = export(puzzle, format, target, horizon=horizon, counts=counts, options=options, inputs=source.inputs)
     except LimitReached as limit:
         click.echo(f"jugplan: nothing was written: {limit}", err=True)
         return exits.LIMIT

@@ -75,6 +75,8 @@ def command(
     elif verbose and not as_json:
         raise InputError("verbose: the stages of several jobs would be mixed together; add --json, or leave out --jobs")
     show = partial(_show, as_json=as_json, every_move=every_move, verbose=verbose)
+    if source.rule and {html, proof, certificate} != {None}:
+        raise InputError("rule: --html, --proof and --certificate know only the ordinary moves")
     if html is not None:
         check_output_path("--html", html, source, options)
     if certificate is not None:

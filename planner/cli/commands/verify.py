@@ -32,9 +32,9 @@ def _optional_puzzle(command: Command) -> Command:
 
     @functools.wraps(with_puzzle)
     def either(**values: Any) -> int:
-        if any(value not in (None, ()) for name, value in values.items() if name not in _OWN):
+        if any(value not in (None, ()) for name, value in values.items() if name not in (*_OWN, "rule")):
             return with_puzzle(**values)
-        return command(source=None, **{name: values[name] for name in _OWN})
+        return command(source=None, rule=values["rule"], **{name: values[name] for name in _OWN})
 
     return either
 
@@ -45,13 +45,20 @@ def _optional_puzzle(command: Command) -> Command:
     "checks",
     multiple=True,
     metavar="NAME",
-    help="levels, steps, goals, plans or optima. Repeatable.  [default: all]",
+    help="levels, steps, goals, plans, optima or rule. Repeatable.  [default: all]",
 )
 @click.option("--puzzles", default=25, show_default=True, metavar="N", help="How many random puzzles to solve.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @solver_flags(without=("max_moves", "bounds", "prune", "cross_check", "threads"))
 @_optional_puzzle
-def command(source: PuzzleSource | None, options: Options, checks: tuple[str, ...], puzzles: int, as_json: bool) -> int:
+def command(
+    source: PuzzleSource | None,
+    options: Options,
+    checks: tuple[str, ...],
+    puzzles: int,
+    as_json: bool,
+    rule: str | None = None,
+) -> int:
     """Test an encoding, or any other plug-in, against the reference.
 
     Without a puzzle, a standard set is used. The seed also picks its random puzzles. Exits with 0 if all tests
@@ -59,14 +66,14 @@ def command(source: PuzzleSource | None, options: Options, checks: tuple[str, ..
     """
     from jugplan.lab.verify.verification import verify
 
-    puzzle = source.one()[1] if source else None
+    puzzle, rule = (source.one()[1], source.rule) if source else (None, rule)
     with ExitStack() as stack:
         on_progress = None
         if sys.stderr.isatty():
             from rich.console import Console
 
             on_progress = stack.enter_context(Console(stderr=True).status("loading")).update
-        result = verify(None, puzzle, options, checks=checks, puzzles=puzzles, on_progress=on_progress)
+        result = verify(None, puzzle, options, rule=rule, checks=checks, puzzles=puzzles, on_progress=on_progress)
     print(json_line(_data(result)) if as_json else _text(result))
     return _EXITS[result.status]
 

@@ -22,6 +22,7 @@ from jugplan.model import InputError, Options
 from jugplan.model.errors import unknown
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_whole
+from jugplan.plugins.registry import DEFAULT, load_rule
 from jugplan.runtime.pool import dismiss_spares
 
 MAX_RUNS = 200_000
@@ -86,6 +87,7 @@ def bench(
     params: Sequence[str | Mapping[str, Any]] = (),
     prunes: Sequence[Collection[str]] = (),
     bounds: Sequence[bool] = (),
+    rule: Spec | None = None,
     seeds: int = 1,
     bfs: bool = False,
     against: str | None = None,
@@ -110,7 +112,9 @@ def bench(
     check_replaceable(folder, names)
     for name in ("runs.jsonl", *names):
         check_not_input(folder / name, [suite if isinstance(suite, str | os.PathLike) else None])
-    cases = read_suite(suite)
+    cases = read_suite(suite, None if rule is None else load_rule(rule))
+    if any(case.puzzle.rule for case in cases):  # Most of the other encodings would refuse every run.
+        options = replace(options, encoding=options.encoding or DEFAULT)
     against = None if against is None else _known_key(against, cases)
     axes = {
         "encoding": encodings,

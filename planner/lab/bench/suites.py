@@ -18,6 +18,7 @@ from jugplan.formats.results import json_text
 from jugplan.model import Amount, InputError, Puzzle
 from jugplan.model.amounts import checked_amount
 from jugplan.model.errors import quoted
+from jugplan.plugins import registry
 from jugplan.portfolio.solve import task_with_goal
 from jugplan.questions.generate import Generated
 
@@ -45,11 +46,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json_text(parts).encode()).hexdigest()[:16]
 
 
-def read_suite(suite: Suite) -> list[Case]:
+def read_suite(suite: Suite, rule: type[Any] | None = None) -> list[Case]:
     """All cases. One bad line refuses the suite, before any time is spent on the others."""
     cases: list[Case] = []
     copies: Counter[str] = Counter()
-    for entry in _entries(suite):
+    for entry in _entries(suite, {"rule": rule} if rule else {}):
         if isinstance(puzzle := entry.puzzle, InputError):
             raise puzzle
         try:
@@ -58,7 +59,9 @@ def read_suite(suite: Suite) -> list[Case]:
             extra = {key: _plain(key, value) for key, value in entry.beside.items() if key not in ("optimum", "plan")}
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
-        content = digest(puzzle_data(puzzle))
+        if added := puzzle.task.rule:
+            extra["rule"] = added.name
+        content = digest(puzzle_data(puzzle), *([registry.rule_digest(added.plugin)] if added else []))
         copies[content] += 1
         key = digest(content, copies[content])
         cases.append(Case(len(cases) + 1 if entry.id is None else entry.id, puzzle, optimum, key, extra))
@@ -76,16 +79,16 @@ def told_apart(names: Iterable[object]) -> list[str]:
     return texts
 
 
-def _entries(suite: Suite) -> Iterator[Entry]:
+def _entries(suite: Suite, overrides: Mapping[str, Any]) -> Iterator[Entry]:
     if isinstance(suite, str | os.PathLike):
-        return read_entries(os.fspath(suite))
+        return read_entries(os.fspath(suite), overrides)
     if isinstance(suite, Puzzle | Generated | Mapping):
-        return iter([_entry(suite, "suite")])
-    return (_entry(record, f"suite[{at}]") for at, record in enumerate(suite))
+        return iter([_entry(suite, "suite", overrides)])
+    return (_entry(record, f"suite[{at}]", overrides) for at, record in enumerate(suite))
 
 
-def _entry(record: _Record, place: str) -> Entry:
-    return entry_from(vars(record) if isinstance(record, Generated) else record, place)
+def _entry(record: _Record, place: str, overrides: Mapping[str, Any]) -> Entry:
+    return entry_from(vars(record) if isinstance(record, Generated) else record, place, overrides)
 
 
 def _plain(key: str, value: object) -> Any:

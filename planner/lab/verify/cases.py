@@ -35,6 +35,12 @@ def small_jugs() -> list[Task]:
     return list(map(classic, [(0,), (1,), (2,), *pairs, (1, 2, 0), (2, 1, 3), (5, 3), (2, 9), (7, 6), (8, 3)]))
 
 
+def jugs_for_added_moves() -> list[Task]:
+    """A rule may act on several jugs at once, or only at levels that small jugs do not have."""
+    larger = [(2, 2, 2), (4, 3, 2), (1, 2, 1, 2), (17, 20), (100, 128), (40, 100, 100)]
+    return [*small_jugs(), *map(classic, larger)]
+
+
 def many_jugs() -> list[Task]:
     """These have up to 73 choices of move, but only four states."""
     return [classic([1, *[0] * (count - 2), 1]) for count in (4, 5, 6, 8)]

@@ -5,22 +5,24 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from jugplan.lab.verify.cases import amounts_to_try, random_walk, reachable_states, states_to_try
-from jugplan.model import Fault, Move, Options, Plan, State, Task
+from jugplan.model import Fault, Move, Options, Plan, RuleMove, State, Task
 from jugplan.model.events import PlanFound
+from jugplan.model.task import AddedRule
 from jugplan.plugins import registry
 from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.reference.search import best_plan
+from jugplan.solving.cheapest_counts import COUNTS_ASSUME
 from jugplan.solving.colours import Colours
 from jugplan.solving.plugin import PROMISES, Keeps
 from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules
 from jugplan.solving.shortest import shortest_plan
 from jugplan.solving.unrolling import Lit, Unrolling
 
-CheckName = Literal["levels", "steps", "goals", "plans", "optima"]
+CheckName = Literal["rule", "levels", "steps", "goals", "plans", "optima"]
 
 _MAX_HORIZON = 6
 """How far plans are counted, and how far a puzzle with no plan is searched for one."""
@@ -49,11 +51,44 @@ class _Transition(NamedTuple):
 class Checker:
     """Runs the checks, and counts the comparisons that they make. Only `optima` uses the operator counts."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, added: AddedRule | None = None) -> None:
+        self.added, self.legal_rule_moves = added, 0
         self.options = replace(registry.loaded(options), prune=[], bounds=False, cross_check="auto")
         self.encoding = registry.load(self.options.encoding)
         self.files = list(registry.plugin_files(options))
         self.comparisons: Counter[CheckName] = Counter()
+
+    def with_rule(self, task: Task) -> Task:
+        rule = self.added.for_jugs(task.capacities) if self.added else None
+        return replace(task, rule=rule, moves=task.moves + rule.moves) if rule else task
+
+    def rule(self, task: Task) -> Counterexample | None:
+        """A rule's constraints allow the one state that its function gives, or none if the function gives none."""
+        unrolling, tried = self._states(task, "every-step", replace(self.options, constraints=()))
+        near = reachable_states(task)  # Among large jugs, these are the states that have the rule's special levels.
+        states = dict.fromkeys(state for _, state in tried + near[:: math.ceil(len(near) / _MAX_REACHABLE)])
+        unrolling.extend(1)
+        builder: Any = unrolling.builder
+        made = {move: literal for move, literal in unrolling.steps[0].moves.items() if isinstance(move, RuleMove)}
+        starts, ends = ([jug.value for jug in jugs] for jugs in unrolling.levels)
+        for state in states:
+            results = {move: result for move in made if (result := after(task, state, move)) != state}
+            self.comparisons["rule"] += len(made)
+            self.legal_rule_moves += len(results)
+            with builder.scratch() as model:
+                model.add_allowed_assignments(starts, [state])
+                wrong = next((move for move in results if not _possible(unrolling, [made[move]])), None)
+                fault = "do not allow it"
+                for move, result in results.items():
+                    model.add_forbidden_assignments(ends, [result]).only_enforce_if(made[move])
+                if not wrong and _possible(unrolling, [builder.any_of(list(made.values()))]):
+                    wrong = next(move for move, literal in made.items() if builder.holds(literal))
+                    fault = f"allow {_shown(list(map(builder.value, ends)))}"
+            if wrong:
+                said = f"leads to {_shown(results[wrong])}" if wrong in results else "cannot be made"
+                problem = f"from {_shown(state)}, the function says that `{wrong}` {said}, but the constraints {fault}"
+                return Counterexample(replace(task, start=state), problem)
+        return None
 
     def levels(self, task: Task) -> Counterexample | None:
         """A level is exactly one amount within its range, and `equals` says which."""
@@ -129,7 +164,8 @@ class Checker:
         if not _possible(unrolling, [unrolling.goal(overshoot), unrolling.steps[len(best)].idle]):
             idle = overshoot - len(best)
             return Counterexample(task, f"the encoding allows no idle steps, or fewer than {idle}, after a best plan")
-        if self.encoding.backend.integers:  # Deepening seldom gets to this model, since fixed counts mostly do.
+        # Deepening seldom gets to this model, since fixed counts mostly do.
+        if self.encoding.backend.integers and COUNTS_ASSUME.holds_for(task):
             unrolling = Unrolling(task, self.encoding, options)
             assumptions = unrolling.exactly(len(best))
             with Colours(unrolling).with_any_counts(len(best)):

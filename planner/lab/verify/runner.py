@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from jugplan.lab.verify import cases
 from jugplan.lab.verify.checks import Checker, CheckName, Counterexample
 from jugplan.lab.verify.shrinking import simpler
-from jugplan.model import InputError, Options, Task, TooLarge, Total
+from jugplan.model import InputError, LimitReached, Options, PluginError, Task, TooLarge, Total
 from jugplan.model.errors import described
+from jugplan.model.task import AddedRule
 from jugplan.plugins import registry
 from jugplan.solving.move_encodings import Direct
 from jugplan.solving.unrolling import Unrolling
 
+RULE_CHECKS = ("rule", "plans", "optima")
 _MAX_STEP_SIZE = 40_000
 _SHRINKING_SECONDS = 5
 _RULE_PUZZLES = 8
@@ -40,10 +42,10 @@ class Coverage:
 
 
 def run_checks(
-    options: Options, checks: Sequence[CheckName], task: Task | None, puzzles: int
+    options: Options, checks: Sequence[CheckName], task: Task | None, puzzles: int, rule: AddedRule | None
 ) -> Iterator[Testing | Coverage | Counterexample]:
     """Test on `task`, or on the standard cases. The first counterexample is followed only by smaller ones."""
-    checker = Checker(options)
+    checker = Checker(options, rule)
     tests = [(check, task) for check in checks] if task else _standard_tests(checker, puzzles)
     sizes: dict[CheckName, list[int]] = {check: [] for check in checks}
     for check, case in tests:
@@ -55,11 +57,14 @@ def run_checks(
             sizes[check].append(max(case.capacities))
             count, largest = len(sizes[check]), max(sizes[check])
             yield Coverage(check=check, puzzles=count, comparisons=checker.comparisons[check], largest_capacity=largest)
+    if "rule" in checks and not checker.legal_rule_moves:
+        raise LimitReached("none of the rule's moves could be made in any state tried; give a puzzle that uses them")
 
 
 def _standard_tests(checker: Checker, puzzles: int) -> Iterator[tuple[CheckName, Task]]:
     options, seed = checker.options, checker.options.seed
     small: dict[CheckName, list[Task]] = {
+        "rule": cases.jugs_for_added_moves(),
         "levels": cases.single_jugs(),
         "steps": cases.small_jugs(),
         "goals": cases.small_goals(),
@@ -113,12 +118,15 @@ def _step_size(checker: Checker, task: Task) -> int:
 
 def _run_check(checker: Checker, check: CheckName, task: Task) -> Counterexample | None:
     try:
-        failure: Counterexample | None = getattr(checker, check)(task)
+        # Only here does a task have the rule's moves, so that it can be shrunk without them.
+        failure = getattr(checker, check)(checker.with_rule(task) if check in RULE_CHECKS else task)
     except (InputError, MemoryError):
         raise
+    except PluginError as error:
+        return Counterexample(task, str(error))
     except Exception as error:
         return Counterexample(task, described(error, checker.files))
-    return failure
+    return Counterexample(replace(failure.task, rule=None, moves=task.moves), failure.problem) if failure else None
 
 
 def _shrinking(checker: Checker, check: CheckName, first: Counterexample) -> Iterator[Counterexample]:

@@ -8,14 +8,15 @@ from typing import Any, Literal, cast, get_args
 
 from jugplan.formats.puzzles import puzzle_data, puzzle_from, unwrap
 from jugplan.lab.verify.checks import CheckName, Counterexample
-from jugplan.lab.verify.runner import Coverage, Testing, run_checks
+from jugplan.lab.verify.runner import RULE_CHECKS, Coverage, Testing, run_checks
 from jugplan.model import Amounts, Fault, Goal, InputError, Levels, Options, Puzzle, Target, Task, Total
 from jugplan.model.errors import LimitReached
-from jugplan.model.moves import all_moves
+from jugplan.model.moves import ORDINARY_KINDS, all_moves
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_choice, check_whole
-from jugplan.plugins.registry import DEFAULT, KINDS, is_a, located, plugin_files, specs
+from jugplan.model.task import AddedRule
+from jugplan.plugins.registry import DEFAULT, KINDS, is_a, load_rule, located, plugin_files, specs
 from jugplan.runtime.runner import Job, stream
 
 CHECKS: tuple[CheckName, ...] = get_args(CheckName)
@@ -56,6 +57,7 @@ def verify(
     puzzle: Puzzle | Mapping[str, Any] | None = None,
     options: Options | None = None,
     *,
+    rule: Spec | None = None,
     checks: Collection[str] = (),
     puzzles: int = RANDOM_PUZZLES,
     on_progress: Callable[[str], None] | None = None,
@@ -65,18 +67,25 @@ def verify(
     `encoding` may also be the class of any other kind of plug-in. The tests are a standard set with `puzzles` random
     puzzles, or else `puzzle` alone. The time limit is for all tests together.
     """
+    if is_a("rule", encoding):
+        encoding, rule = None, encoding
     given = _with_plugin(options or Options(), encoding)
     options = located(given)
     check_whole("puzzles", puzzles, 1, _MAX_RANDOM_PUZZLES)
     if puzzle is not None and not isinstance(puzzle, Puzzle):
         puzzle = puzzle_from(unwrap(puzzle)[1])
-    task = replace(puzzle.task, objective=FEWEST_MOVES, places=0) if puzzle else None
+    task, capacities = None, puzzle.task.capacities if puzzle else (1,)
+    added: AddedRule | None = None if rule is None else load_rule(rule).for_jugs(capacities)
+    if puzzle:
+        ordinary, added = tuple(move for move in puzzle.moves if move.kind in ORDINARY_KINDS), added or puzzle.task.rule
+        task = replace(puzzle.task, objective=FEWEST_MOVES, places=0, rule=None, moves=ordinary)
+    rule = rule or (added.plugin if added else None)
     coverage: dict[CheckName, Coverage] = {}
     testing: Testing | None = None
     failure: Counterexample | None = None
     crash: str | None = None
     limit: str | None = None
-    budget, call = options.budget(), partial(run_checks, options, _chosen(checks, task), task, puzzles)
+    budget, call = options.budget(), partial(run_checks, options, _chosen(checks, task, rule), task, puzzles, added)
     try:
         for report in stream(Job("encoding", call, plugin_files(options)), budget):
             match report:
@@ -92,12 +101,13 @@ def verify(
         crash = str(error)
     except LimitReached as error:
         limit = str(error)
+    others = [spec for spec in specs(replace(given, encoding=None)) if spec not in specs(Options())]
     return Verification(
         encoding=_name(given.encoding or DEFAULT),
-        tested_with=tuple(_name(spec) for spec in specs(replace(given, encoding=None)) if spec not in specs(Options())),
+        tested_with=tuple(map(_name, filter(None, [rule, *others]))),
         status="failed" if failure or crash else "unfinished" if limit else "passed",
         problem=failure.problem if failure else crash or limit,
-        counterexample=_reproduction(given, testing.check, (failure or testing).task) if testing else None,
+        counterexample=_reproduction(given, rule, testing.check, (failure or testing).task) if testing else None,
         coverage=tuple(coverage.values()),
         seconds=budget.elapsed,
     )
@@ -116,20 +126,24 @@ def _name(spec: Spec) -> str:
     return str(spec if isinstance(spec, str) else spec.name)
 
 
-def _chosen(checks: Collection[str], task: Task | None) -> list[CheckName]:
+def _chosen(checks: Collection[str], task: Task | None, rule: Spec | None) -> list[CheckName]:
     wanted = [checks] if isinstance(checks, str) else checks
     barred = _NEED_A_GOAL if task and task.goal is None else ()
     for check in wanted:
         check_choice("check", check, CheckName, "check")
         if check in barred:
             raise InputError(f"goal: missing; the check {check!r} needs one")
-    return [check for check in CHECKS if check in (wanted or CHECKS) and check not in barred]
+        if check == "rule" and not rule:
+            raise InputError("rule: missing; the check 'rule' needs one")
+    usual = RULE_CHECKS if rule else set(CHECKS) - {"rule"}
+    return [check for check in CHECKS if check in (wanted or usual) and check not in barred]
 
 
-def _reproduction(options: Options, check: CheckName, task: Task) -> Reproduction:
+def _reproduction(options: Options, rule: Spec | None, check: CheckName, task: Task) -> Reproduction:
     puzzle = _puzzle(task)
-    has_class = any(isinstance(spec, type) for spec in specs(options))
-    return Reproduction(check=check, puzzle=puzzle, command=None if has_class else _command(puzzle, options, check))
+    has_class = any(isinstance(spec, type) for spec in (rule, *specs(options)))
+    command = None if has_class else _command(puzzle, options, {"check": check} | ({"rule": rule} if rule else {}))
+    return Reproduction(check=check, puzzle=puzzle, command=command)
 
 
 def _puzzle(task: Task) -> Puzzle:
@@ -155,12 +169,12 @@ def _puzzle(task: Task) -> Puzzle:
     )
 
 
-def _command(puzzle: Puzzle, options: Options, check: CheckName) -> str:
+def _command(puzzle: Puzzle, options: Options, flags: Mapping[str, Any]) -> str:
     """Each key of the puzzle, and each setting that is not the default, becomes the flag of the same name."""
     data = puzzle_data(puzzle)
     words = ["jugplan", "verify", *map(str, data.pop("capacities"))]
     settings = {key: value for key in _SETTINGS if (value := getattr(options, key)) != getattr(Options, key)}
-    for key, value in (data.pop("goal", {}) | data | settings | {"check": check}).items():
+    for key, value in (data.pop("goal", {}) | data | settings | dict(flags)).items():
         flag = _REPEATED.get(key, key.replace("_", "-"))
         for item in value if key in _REPEATED else [value]:
             parts = ["_" if part is None else str(part) for part in (item if isinstance(item, tuple) else [item])]

@@ -22,6 +22,7 @@ from jugplan.display.words import (
 )
 from jugplan.formats.results import json_line
 from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total
+from jugplan.model.assumptions import refuse_rule
 from jugplan.pictures.bidi import names_isolated
 from jugplan.pictures.page.hints import hints
 from jugplan.reference.replay import BadPlan, replay, verified_cost
@@ -41,6 +42,7 @@ def why_no_page(result: Result) -> str | None:
 
 def plan_page(puzzle: Puzzle, result: Result, note: str = "") -> str:
     """The HTML for a result, with `note` after the rules. Raises InputError where `why_no_page` gives a reason."""
+    refuse_rule(puzzle.task, "the page")
     if (problem := why_no_page(result)) or result.plan is None or result.cost is None:
         raise InputError(f"html: {problem}")
 

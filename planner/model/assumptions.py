@@ -1,0 +1,37 @@
+"""What an engine, a bound, a pruning rule or a plug-in takes for granted about a puzzle."""
+
+from dataclasses import dataclass
+
+from jugplan.model.errors import InputError
+from jugplan.model.task import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assumes:
+    """Whatever declares this is left out where it does not hold. By default, that is under any user's rule."""
+
+    ordinary_moves: bool = True
+    """The only moves are fills, empties and pours."""
+    fewest_moves: bool = False
+    """The cost is the number of moves. Otherwise it may be any prices and rates."""
+    nothing_forbidden: bool = False
+    classic: bool = False
+    """There is a tap and a drain, and nothing is added, banned or forbidden."""
+
+    def holds_for(self, task: Task) -> bool:
+        return not (
+            (self.ordinary_moves and task.rule)
+            or (self.fewest_moves and not task.objective.counts_moves)
+            or (self.nothing_forbidden and task.forbidden)
+            or (self.classic and not task.is_classic)
+        )
+
+
+ORDINARY_MOVES = Assumes()
+NOTHING = Assumes(ordinary_moves=False)
+
+
+def refuse_rule(task: Task, what: str) -> None:
+    """For what the user has asked for by name, and so cannot just be left out."""
+    if task.rule:
+        raise InputError(f"rule: {what} knows only the ordinary moves, so it does not go with {task.rule.name}")

@@ -1,0 +1,120 @@
+"""A user's own moves: the class to subclass, and the checks on everything that it returns."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from jugplan.model import InputError, Move, PluginError, RuleMove, State
+from jugplan.model.errors import described, quoted
+from jugplan.solving.pickling import Pickled, pickled, unpickled
+from jugplan.solving.plugin import Plugin
+from jugplan.solving.watchdog import Overdue, call_within
+
+MAX_MOVES = 10_000
+LOADING_SECONDS = 10
+_MOVE_SECONDS = 2
+
+
+class Rule(Plugin):
+    """Moves that are added to the ordinary ones. It says twice what they do, so that one mistake cannot fool both."""
+
+    def __init__(self, capacities: State) -> None:
+        self.capacities, self.jugs = capacities, range(len(capacities))
+
+    @abstractmethod
+    def moves(self) -> Iterable[RuleMove]:
+        """The new moves for these jugs."""
+
+    @abstractmethod
+    def apply(self, move: RuleMove, before: State) -> Mapping[int, int] | None:
+        """For the reference: the new level of each jug that changes, or None if the move cannot be made."""
+
+    @abstractmethod
+    def constrain(self, model: Any, move: RuleMove, before: Sequence[Any], after: Mapping[int, Any]) -> None:
+        """For CP-SAT: add what holds if the move is made. `after` has the levels of the move's own jugs."""
+
+    @classmethod
+    def for_jugs(cls, capacities: State) -> "CheckedRule":
+        return CheckedRule(cls, capacities)
+
+
+class CheckedRule:
+    """A rule as jugplan calls it. Whatever goes wrong in the user's code becomes a PluginError that names the place."""
+
+    def __init__(self, plugin: type[Rule], capacities: State) -> None:
+        self.plugin, self.name, self._capacities = plugin, plugin.name, capacities
+        self._rule: Rule = self._call(LOADING_SECONDS, plugin, capacities)
+        self.moves = self._call(LOADING_SECONDS, lambda: tuple(islice(self._rule.moves() or (), MAX_MOVES + 1)))
+        if len(self.moves) > MAX_MOVES:
+            raise self._mistake("moves", f"lists more than {MAX_MOVES:,} moves")
+        for move in self.moves:
+            if not isinstance(move, RuleMove) or not set(move.jugs) <= set(range(len(capacities))):
+                raise self._mistake("moves", f"lists {quoted(move)}, which is not a RuleMove on this puzzle's jugs")
+        if len(set(map(str, self.moves))) < len(self.moves):
+            raise self._mistake("moves", "lists two moves that are written alike")
+
+    def for_jugs(self, capacities: State) -> "CheckedRule":
+        return self if capacities == self._capacities else CheckedRule(self.plugin, capacities)
+
+    def after(self, state: State, move: Move) -> State:
+        """The state that the move leads to; `state` itself if it cannot be made or changes nothing."""
+        if (changes := self._call(_MOVE_SECONDS, self._rule.apply, move, state)) is None:
+            return state
+        if not isinstance(changes, Mapping):
+            raise self._mistake("apply", f"must return a dict from jugs to levels, or None, not {quoted(changes)}")
+        levels = list(state)
+        for jug, level in changes.items():
+            if not isinstance(jug, Integral) or jug not in move.jugs:
+                raise self._mistake("apply", f"changes jug {jug!r}, which `{move}` does not list")
+            if not isinstance(level, Integral) or not 0 <= int(level) <= self._capacities[jug]:
+                wrong = f"{quoted(level)}, which is not a whole number from 0 to {self._capacities[jug]}"
+                raise self._mistake("apply", f"says that `{move}` from {state} leaves jug {jug} at {wrong}")
+            levels[jug] = int(level)
+        return state if tuple(levels) == state else tuple(levels)
+
+    def constrain(self, model: Any, when: Sequence[Any], move: Move, before: Sequence[Any], after: Any) -> None:
+        """Each constraint that the user adds is made conditional here, so none can be left to bind another move."""
+        first = len(model.proto.constraints)
+        self._call(math.inf, self._rule.constrain, model, move, tuple(before), {jug: after[jug] for jug in move.jugs})
+        if first == len(model.proto.constraints):
+            raise self._mistake("constrain", f"adds no constraint to the model for `{move}`")
+        for at in range(first, len(model.proto.constraints)):
+            model.proto.constraints[at].enforcement_literal.extend([literal.index for literal in when])
+
+    def _call(self, seconds: float, function: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return call_within(seconds, function, *arguments)
+        except (InputError, MemoryError):
+            raise
+        except (Exception, SystemExit, Overdue) as error:
+            raise PluginError(described(error, [Path(self.plugin.apply.__code__.co_filename)])) from None
+
+    def _mistake(self, method: str, problem: str) -> PluginError:
+        code = getattr(self.plugin, method).__code__
+        return PluginError(f"{self.name}.{method} at {code.co_filename}:{code.co_firstlineno} {problem}")
+
+    @cached_property
+    def _pickled(self) -> Pickled:
+        return pickled(self.plugin, "rule")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The class's code travels too, since another process may be unable to import it."""
+        return _restored, (self._pickled, self._capacities)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CheckedRule) and (self.plugin, self._capacities) == (other.plugin, other._capacities)
+
+    def __hash__(self) -> int:
+        return hash(self.plugin)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _restored(plugin: Pickled, capacities: State) -> CheckedRule:
+    return CheckedRule(unpickled(plugin), capacities)
