@@ -63,8 +63,9 @@ class Unrolling:
         self._goals: dict[int, Lit] = {}
         self._amounts: dict[tuple[int, int, int], Lit] = {}
         self.rules = [rule(task, self.encoding) for rule in active_rules(task, encoding, options)]
-        self.constraints = tuple(rule.name for rule in self.rules if type(rule) not in RULES.values())
-        """The names of the user's constraints that are in use."""
+        own = [task.rule, *(rule for rule in self.rules if type(rule) not in RULES.values())]
+        self.constraints = tuple(plugin.name for plugin in own if plugin)
+        """The names of the user's rule and constraints that are in use."""
         self.builder.remark("\n# The start")
         self.levels = [self._new_levels(0)]
         if not any_start:

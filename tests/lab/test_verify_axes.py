@@ -15,7 +15,7 @@ from jugplan.lab.verify import cases, runner, verification
 from jugplan.lab.verify.checks import Checker, Counterexample
 from jugplan.lab.verify.verification import CHECKS
 from jugplan.plugins import registry
-from jugplan.solving import Constraint, pruning
+from jugplan.solving import Assumes, Constraint, pruning
 from jugplan.solving.move_encodings import Direct, Log
 
 pytestmark = pytest.mark.slow
@@ -71,7 +71,7 @@ def changed(rule, **attributes):
 
 
 def always(rule):
-    return changed(rule, applies=classmethod(lambda cls, task: True))
+    return changed(rule, assumes=Assumes())
 
 
 class NoPartlyFullJugs(Constraint):

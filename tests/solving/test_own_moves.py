@@ -14,6 +14,7 @@ from support import ROOT, optimum
 import jugplan
 from jugplan import Goal, InputError, Options, PluginError, Puzzle
 from jugplan.cli import main
+from jugplan.encodings.cpsat import CpSat
 from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.suites import read_suite
 from jugplan.lab.verify.checks import Counterexample
@@ -204,6 +205,21 @@ def test_what_cannot_support_a_rule_refuses_it(tmp_path):
     with pytest.raises(InputError, match="cannot name code"):
         jugplan.solve({"capacities": [3], "rule": DOUBLING})
     assert not path.exists()
+
+
+def test_a_proof_says_that_it_trusts_the_rule():
+    assert "cpsat, trusting Halve, showed" in in_process.result(Puzzle([4, 12], Goal(target=3), rule=Halve)).proof
+
+
+def test_an_encoding_that_changes_a_pour_is_pointed_to_rules():
+    class Doubles(CpSat):
+        def pour(self, when, source, target, source_after, target_after):
+            self.model.add(target_after.value == 2 * target.value).only_enforce_if(when)
+            self.model.add(source_after.value == source.value - target.value).only_enforce_if(when)
+
+    puzzle = Puzzle([24] * 3, Goal(levels=[8, 8, 8]), start=[11, 7, 6], **SEALED)
+    with pytest.raises(jugplan.Disagreement, match="must not change the rules, but --rule adds moves"):
+        in_process.result(puzzle, encoding=Doubles, bounds=False)
 
 
 def spin():

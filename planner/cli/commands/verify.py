@@ -45,7 +45,7 @@ def _optional_puzzle(command: Command) -> Command:
     "checks",
     multiple=True,
     metavar="NAME",
-    help="levels, steps, goals, plans, optima or rule. Repeatable.  [default: all]",
+    help="levels, steps, goals, plans, optima or rule. Repeatable.  [default: all that apply]",
 )
 @click.option("--puzzles", default=25, show_default=True, metavar="N", help="How many random puzzles to solve.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")

@@ -16,7 +16,7 @@ from jugplan.plugins import registry
 from jugplan.solving.move_encodings import Direct
 from jugplan.solving.unrolling import Unrolling
 
-RULE_CHECKS = ("rule", "plans", "optima")
+RULE_CHECKS: tuple[CheckName, ...] = ("rule", "plans", "optima")
 _MAX_STEP_SIZE = 40_000
 _SHRINKING_SECONDS = 5
 _RULE_PUZZLES = 8
@@ -42,7 +42,7 @@ class Coverage:
 
 
 def run_checks(
-    options: Options, checks: Sequence[CheckName], task: Task | None, puzzles: int, rule: AddedRule | None
+    options: Options, checks: Sequence[CheckName], task: Task | None, puzzles: int, rule: AddedRule | None = None
 ) -> Iterator[Testing | Coverage | Counterexample]:
     """Test on `task`, or on the standard cases. The first counterexample is followed only by smaller ones."""
     checker = Checker(options, rule)

@@ -19,7 +19,8 @@ from jugplan.model.task import AddedRule
 from jugplan.plugins.registry import DEFAULT, KINDS, is_a, load_rule, located, plugin_files, specs
 from jugplan.runtime.runner import Job, stream
 
-CHECKS: tuple[CheckName, ...] = get_args(CheckName)
+CHECKS: tuple[CheckName, ...] = ("levels", "steps", "goals", "plans", "optima")
+"""The default checks, unless a rule is tested."""
 RANDOM_PUZZLES = 25
 _MAX_RANDOM_PUZZLES = 10_000
 _SETTINGS = (
@@ -107,7 +108,7 @@ def verify(
         tested_with=tuple(map(_name, filter(None, [rule, *others]))),
         status="failed" if failure or crash else "unfinished" if limit else "passed",
         problem=failure.problem if failure else crash or limit,
-        counterexample=_reproduction(given, rule, testing.check, (failure or testing).task) if testing else None,
+        counterexample=_reproduction(given, testing.check, (failure or testing).task, rule) if testing else None,
         coverage=tuple(coverage.values()),
         seconds=budget.elapsed,
     )
@@ -135,11 +136,11 @@ def _chosen(checks: Collection[str], task: Task | None, rule: Spec | None) -> li
             raise InputError(f"goal: missing; the check {check!r} needs one")
         if check == "rule" and not rule:
             raise InputError("rule: missing; the check 'rule' needs one")
-    usual = RULE_CHECKS if rule else set(CHECKS) - {"rule"}
-    return [check for check in CHECKS if check in (wanted or usual) and check not in barred]
+    usual = RULE_CHECKS if rule else CHECKS
+    return [check for check in get_args(CheckName) if check in (wanted or usual) and check not in barred]
 
 
-def _reproduction(options: Options, rule: Spec | None, check: CheckName, task: Task) -> Reproduction:
+def _reproduction(options: Options, check: CheckName, task: Task, rule: Spec | None = None) -> Reproduction:
     puzzle = _puzzle(task)
     has_class = any(isinstance(spec, type) for spec in (rule, *specs(options)))
     command = None if has_class else _command(puzzle, options, {"check": check} | ({"rule": rule} if rule else {}))
