@@ -31,7 +31,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "--constraint": {
         "metavar": "NAME",
         "multiple": True,
-        "help": "An extra rule for each step, as FILE.py:Class. Repeatable.",
+        "help": "Pruning of your own for each step, as FILE.py:Class. Repeatable.",
     },
     "--bounds/--no-bounds": {"help": "Count first, or deepen plainly from horizon 0."},
     "--strategy": {

@@ -112,10 +112,10 @@ def _write(
     if costs:
         builder.model.minimize(costs.total())
         notes = [*notes, cost_note(task)]
-    rules = ", ".join(sorted(rule.name for rule in unrolling.rules)) or "none"
+    pruning = ", ".join(sorted(constraint.name for constraint in unrolling.pruning)) or "none"
     notes = [
         f"Satisfiable exactly when a plan of at most {counted(horizon, 'move')} exists.",
-        f"Encoding: {encoding.name}. Move encoding: {moves.name}. Pruning: {rules}.",
+        f"Encoding: {encoding.name}. Move encoding: {moves.name}. Pruning: {pruning}.",
         *notes,
     ]
     with Colours(unrolling).with_any_counts(horizon) if options.bounds else nullcontext():

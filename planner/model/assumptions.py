@@ -1,4 +1,4 @@
-"""What an engine, a bound, a pruning rule or a plug-in takes for granted about a puzzle."""
+"""What an engine, a bound, a constraint or a plug-in takes for granted about a puzzle."""
 
 from dataclasses import dataclass
 

@@ -34,7 +34,7 @@ class Objective:
 
     @property
     def counts_moves(self) -> bool:
-        """Whether the cost is the number of moves. Most bounds, and some pruning rules, are about that alone."""
+        """Whether the cost is the number of moves. Most bounds, and some pruning, are about that alone."""
         return self.name == "moves"
 
     def price(self, move: Move) -> int:

@@ -29,7 +29,7 @@ from jugplan.model.ranges import check_choice
 from jugplan.model.task import AddedRule, Amounts, Condition, Levels, Target, Task, Total
 
 MAX_JUGS = 64
-MAX_RULES = 10_000
+MAX_LIST_ENTRIES = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,9 +92,9 @@ class Puzzle(Displayable):
             _set_fields(self, names=self._checked_names(self.names))
         if self.start is not None:
             _set_fields(self, start=self._checked_state(self.start, "start"))
-        forbid = enumerate(_listed(self.forbid, "forbid", most=MAX_RULES, ordered=False))
+        forbid = enumerate(_listed(self.forbid, "forbid", most=MAX_LIST_ENTRIES, ordered=False))
         _set_fields(self, forbid=tuple(self._checked_state(state, f"forbid[{at}]") for at, state in forbid))
-        bans = _listed(self.ban, "ban", most=MAX_RULES, ordered=False)
+        bans = _listed(self.ban, "ban", most=MAX_LIST_ENTRIES, ordered=False)
         _set_fields(self, ban=tuple(_pattern(pattern, "ban") for pattern in bans))
         _set_fields(self, tap=_truth(self.tap, "tap"), drain=_truth(self.drain, "drain"))
         _set_fields(self, **{key: checked_tariff(getattr(self, key), key) or None for key in ("prices", "rates")})
@@ -293,7 +293,7 @@ def checked_tariff(values: object, field: str) -> dict[str, Amount]:
         return {}
     if not isinstance(values, Mapping):
         raise expected(field, 'a number for each pattern, as in {"fill *": 4}', values)
-    entries = _listed(values.items(), field, most=MAX_RULES)
+    entries = _listed(values.items(), field, most=MAX_LIST_ENTRIES)
     for pattern, times in Counter(name_key(_pattern(key, field)) for key, _ in entries).items():
         if times > 1:
             raise InputError(f"{field}: {quoted(pattern)} is given twice")

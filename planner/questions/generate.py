@@ -161,7 +161,7 @@ class _Sampler:
         return min(least + _LONGEST_PLAN if most is None else most, Options.max_moves)
 
     def _regressed(self, draft: Draft, aim: Values, *, may_redraw: bool) -> _Answer | None:
-        """Try the goal with regression, which reaches much further than the search under any rules."""
+        """Try the goal with regression, which reaches much further than the search, even with bans."""
         work_before = self.work
         while (puzzle := draft.asking_for(aim)) not in self.used:
             found = self._regress(puzzle, self._longest)

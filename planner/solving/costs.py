@@ -19,7 +19,7 @@ from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastCost, refuted_up_to
 from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
-from jugplan.solving.pruning import RULES, active_rules
+from jugplan.solving.pruning import SWITCHES, active_pruning
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
 from jugplan.solving.size import check_size
 from jugplan.solving.strategies import Window
@@ -28,7 +28,7 @@ from jugplan.solving.unrolling import Lit, Unrolling
 
 def cheapest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
     """A plan with the cheapest counts comes first. It is a good plan to show at a limit, and may attain their bound."""
-    constraints = [rule for rule in active_rules(task, encoding, options) if rule not in RULES.values()]
+    constraints = [each for each in active_pruning(task, encoding, options) if each not in SWITCHES.values()]
     least = least_cost_of_water(task) if options.bounds else 0
     yield (cost_bound := LowerBound(0, WaterNeeded(cost=least), least))
     move_bound, counts = yield from cheapest_counts(task, encoding, options)

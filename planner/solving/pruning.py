@@ -1,4 +1,4 @@
-"""Rules that cut the search but keep an optimal plan. docs/bounds.md proves each, and that they combine."""
+"""Constraints that cut the search but keep an optimal plan. docs/bounds.md proves each, and that they combine."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -97,18 +97,18 @@ class Structure(Constraint):
                 self.builder.implies([*condition, *used], [step.before[jug].empty, step.before[jug].full])
 
 
-RULES: dict[str, type[Constraint]] = {rule.name: rule for rule in (NoOps, Undo, Order, Symmetry, Structure)}
-SAFE_WITH_ANY_RULE: set[Switch] = {"no-ops", "undo"}
-"""Every plan of fewest moves obeys these, so they are sound whichever such plan another rule keeps."""
+SWITCHES: dict[str, type[Constraint]] = {each.name: each for each in (NoOps, Undo, Order, Symmetry, Structure)}
+SAFE_WITH_ANY_PRUNING: set[Switch] = {"no-ops", "undo"}
+"""Every plan of fewest moves obeys these, so they are sound whichever such plan another constraint keeps."""
 
 
-def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
+def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
     """The wanted switches and users' constraints that are sound together for this task."""
     wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
-    # "some-best-plan" is a promise about fewest moves. Such a rule may drop every plan of least cost.
-    own = [rule for rule in wanted if task.objective.counts_moves or rule.keeps != "some-best-plan"]
-    own = [rule for rule in own if rule.assumes.holds_for(task) and rule.applies(task)]
-    promises = [(encoding.name, encoding.keeps), *((rule.name, rule.keeps) for rule in own)]
+    # "some-best-plan" is a promise about fewest moves. Such a constraint may drop every plan of least cost.
+    own = [each for each in wanted if task.objective.counts_moves or each.keeps != "some-best-plan"]
+    own = [each for each in own if each.assumes.holds_for(task) and each.applies(task)]
+    promises = [(encoding.name, encoding.keeps), *((each.name, each.keeps) for each in own)]
     choosy = [name for name, keeps in promises if keeps == "some-best-plan"]
     if len(choosy) > 1:
         raise InputError(
@@ -117,8 +117,8 @@ def active_rules(task: Task, encoding: type[AnyEncoding], options: Options) -> l
         )
     if choosy and not task.objective.counts_moves:
         raise InputError(f"encoding: {encoding.name} keeps only some shortest plan, so it cannot minimise a cost")
-    switches = [switch for switch in options.prune if not choosy or switch in SAFE_WITH_ANY_RULE]
-    return [*(RULES[switch] for switch in switches if RULES[switch].assumes.holds_for(task)), *own]
+    switches = [switch for switch in options.prune if not choosy or switch in SAFE_WITH_ANY_PRUNING]
+    return [*(SWITCHES[switch] for switch in switches if SWITCHES[switch].assumes.holds_for(task)), *own]
 
 
 def unpruned(options: Options) -> Options:

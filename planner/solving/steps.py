@@ -1,4 +1,4 @@
-"""One step of the step model, and the interface for rules that constrain it."""
+"""One step of the step model, and the interface for constraints on it."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -46,7 +46,7 @@ class Step:
 
 
 class Constraint(Plugin):
-    """A rule that speeds up the search without changing the answer. One instance sees all steps, in order."""
+    """Pruning that speeds up the search without changing the answer. One instance sees all steps, in order."""
 
     keeps: ClassVar[Keeps] = "every-step"
 
@@ -70,7 +70,7 @@ class Constraint(Plugin):
 
 
 def blockers(move: Move, before: Sequence[Jug]) -> list[Lit]:
-    """The move shifts no water exactly when one of these holds. The model lets no rule's move do that."""
+    """The move shifts no water exactly when one of these holds. A rule's move has none: it must change a level."""
     if isinstance(move, RuleMove):
         return []
     source, target = move

@@ -21,7 +21,7 @@ from jugplan.model.assumptions import refuse_rule
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.move_encodings import MOVE_ENCODINGS
 from jugplan.solving.plugin import chosen, result_of
-from jugplan.solving.pruning import RULES, active_rules
+from jugplan.solving.pruning import SWITCHES, active_pruning
 from jugplan.solving.size import check_size, gauge_capacity
 from jugplan.solving.steps import Jug, Lit, Step, blockers
 
@@ -62,8 +62,8 @@ class Unrolling:
         self._summed_domains = 0
         self._goals: dict[int, Lit] = {}
         self._amounts: dict[tuple[int, int, int], Lit] = {}
-        self.rules = [rule(task, self.encoding) for rule in active_rules(task, encoding, options)]
-        own = [task.rule, *(rule for rule in self.rules if type(rule) not in RULES.values())]
+        self.pruning = [constraint(task, self.encoding) for constraint in active_pruning(task, encoding, options)]
+        own = [task.rule, *(constraint for constraint in self.pruning if type(constraint) not in SWITCHES.values())]
         self.constraints = tuple(plugin.name for plugin in own if plugin)
         """The names of the user's rule and constraints that are in use."""
         self.builder.remark("\n# The start")
@@ -164,9 +164,9 @@ class Unrolling:
         self.steps.append(Step(time, before, after, conditions, idle, touched, previous, builder))
         for state in sorted(self.task.forbidden):
             builder.implies([self.state_is(time, state)], [idle])  # The start itself may be forbidden.
-        for rule in self.rules:
-            builder.remark(f"# Rule {rule.name}")
-            rule.constrain(self.steps[-1])
+        for constraint in self.pruning:
+            builder.remark(f"# Pruning: {constraint.name}")
+            constraint.constrain(self.steps[-1])
 
     def _add_rule_move(self, move: RuleMove, when: Sequence[Lit], before: Sequence[Jug], after: Sequence[Jug]) -> None:
         """The user's constraints, and that some level changes."""

@@ -25,7 +25,7 @@ from jugplan.reference.rules import after, move_cost
 from jugplan.reference.search import best_plan, breadth_first
 from jugplan.solving import Assumes, Constraint, Rule, RuleMove
 from jugplan.solving import rule as rule_module
-from jugplan.solving.pruning import active_rules
+from jugplan.solving.pruning import active_pruning
 
 DOUBLING = f"{ROOT}/examples/plugins/doubling.py:Doubling"
 Doubling = registry.load_rule(DOUBLING)
@@ -178,7 +178,7 @@ def test_a_plug_in_is_off_under_a_rule_until_it_says_otherwise():
         pass
 
     options = Options(constraints=[Usual, General, General.using(size=2), Child])
-    rules = active_rules(Puzzle([3, 3], rule=Drip).task, registry.load("cpsat"), options)
+    rules = active_pruning(Puzzle([3, 3], rule=Drip).task, registry.load("cpsat"), options)
     assert [rule.name for rule in rules] == ["no-ops", "General", "General:size=2"]
 
 

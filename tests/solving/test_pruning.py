@@ -100,7 +100,7 @@ def test_each_switch_removes_plans_that_no_other_does(switch, removed, kept):
 def test_a_switch_is_off_where_it_would_lose_the_optimum(switch, puzzle, best, if_forced, monkeypatch):
     options = {"prune": [switch, "no-ops"], "bounds": False, "max_moves": 9}
     assert cost(puzzle, **options) == optimum(puzzle) == best
-    monkeypatch.setattr(pruning.RULES[switch], "assumes", Assumes())
+    monkeypatch.setattr(pruning.SWITCHES[switch], "assumes", Assumes())
     assert cost(puzzle, **options) == if_forced
 
 

@@ -32,7 +32,7 @@ def _axis(flag: str, name: str, metavar: str, meaning: str, default: object) -> 
 @_axis("--sat-solver", "sat_solvers", "NAME", "For SAT encodings: a name, or a program's path.", Options.sat_solver)
 @_axis("--at-most-one", "at_most_ones", "NAME", "For SAT encodings.", Options.at_most_one)
 @_axis("--param", "params", "KEY=VALUE", "For the solvers that know the key. Values for one key are raced.", "none")
-@_axis("--prune", "prunes", "LIST", "all, none, or a list of pruning rules.", "all")
+@_axis("--prune", "prunes", "LIST", "all, none, or a list of pruning switches.", "all")
 @click.option("--bounds", is_flag=True, help="Use the operator counts. Add --no-bounds to race both.")
 @click.option("--no-bounds", is_flag=True, help="Try every horizon from 0 up.  [default]")
 @click.option("--rule", metavar="FILE.py:Class", help="Add moves of your own to every puzzle.")

@@ -27,5 +27,5 @@ def command(as_json: bool) -> int:
             exports = ", ".join(info.exports) or "nothing"
             print(f"{info.name:{width}}  {info.summary}")
             print(f"{'':{width}}  {info.library}; minimises {', '.join(info.objectives)}; exports {exports}")
-    print("\nEach handles every goal and rule. Choose one with --encoding NAME, or your own with FILE.py:Class.")
+    print("\nEach handles every goal and ban. Choose one with --encoding NAME, or your own with FILE.py:Class.")
     return exits.SUCCESS

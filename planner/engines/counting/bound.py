@@ -1,6 +1,6 @@
 """The counting bound of a task whose goal is one amount: in one jug, or as the total.
 
-It holds under any rules. Callers learn from `CountingBound.attained` whether it is also the optimum.
+It holds whatever is banned or forbidden. Callers learn from `CountingBound.attained` whether it is also the optimum.
 """
 
 import math

@@ -1,6 +1,6 @@
 """The fewest moves that put an amount in one jug.
 
-The bound holds under any rules. Under classic rules its schedule attains it, so it is the optimum.
+The bound holds whatever is banned or forbidden. Under classic rules its schedule attains it, so it is the optimum.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Counting for totals: combine the capacities into the total, and split that among the jugs so that each part fits.
 
-If no combination within some number of moves can be split, no plan is that short. That holds under any rules.
+If no combination within some number of moves can be split, no plan is that short, whatever is banned or forbidden.
 Under classic rules the bound is attained if the parts can be made one after another, with no jug needed
 again once it holds its part.
 """

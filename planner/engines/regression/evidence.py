@@ -51,11 +51,9 @@ class StatesSearched(RegressionEvidence):
     """No plan is shorter. None if there is no plan at all."""
 
     def explain(self, task: Task) -> str:
-        goal = "the goal" if self.moves is None else f"the goal in under {counted(self.moves, 'move')}"
-        return (
-            f"going by {_patterns(self.patterns)}, only {counted(self.states, 'reachable state')} "
-            f"could lead to {goal}, and a search of them found no plan"
-        )
+        plan = "no plan" if self.moves is None else f"no plan of under {counted(self.moves, 'move')}"
+        examined = f"{_patterns(self.patterns)} and {counted(self.states, 'state')}"
+        return f"a search from both the start and the goal found {plan}, after examining {examined}"
 
 
 def _patterns(number: int) -> str:

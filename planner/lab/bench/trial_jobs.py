@@ -14,7 +14,7 @@ from jugplan.lab.bench.configuration import BFS, Configuration
 from jugplan.model import Options, Task
 from jugplan.model.events import Event
 from jugplan.plugins import registry
-from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules
+from jugplan.solving.pruning import SAFE_WITH_ANY_PRUNING, active_pruning
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ def run_alone(engine: str, task: Task, options: Options) -> Iterator[Ready | Eve
     """One engine, with no help from any other."""
     ready, options = _loaded(options)
     if options.encoding:
-        rules = active_rules(scaled(task) if options.bounds else task, registry.load(options.encoding), options)
-        ready = replace(ready, pruning=tuple(rule.name for rule in rules))
+        pruning = active_pruning(scaled(task) if options.bounds else task, registry.load(options.encoding), options)
+        ready = replace(ready, pruning=tuple(constraint.name for constraint in pruning))
     yield ready
     if run := ENGINES[engine].run:
         yield from run(task, options, options.budget())
@@ -68,7 +68,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
     encoding, move_encoding, strategy, *constraints = plugins
     if any(plugin.keeps == "some-best-plan" for plugin in (encoding, *constraints)):
         # Such a plug-in turns the other switches off. The row's settings and label must say so.
-        options = replace(options, prune=SAFE_WITH_ANY_RULE.intersection(options.prune))
+        options = replace(options, prune=SAFE_WITH_ANY_PRUNING.intersection(options.prune))
     backend = encoding.backend
     backends = [backend, CPSAT] if options.bounds else [backend]
     for each in backends:

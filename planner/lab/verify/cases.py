@@ -81,7 +81,7 @@ def random_puzzles(seed: int, count: int) -> list[Task]:
     return sorted((_random_puzzle(rng) for _ in range(count)), key=lambda task: sum(task.capacities))
 
 
-def puzzles_for_rules(seed: int, count: int) -> list[Task]:
+def puzzles_for_pruning(seed: int, count: int) -> list[Task]:
     """Where pruning tends to go wrong: equal jugs, and rules that leave few ways to the goal."""
     rng = random.Random(seed)
     return sorted((_tight_puzzle(rng) for _ in range(count)), key=lambda task: sum(task.capacities))

@@ -18,7 +18,7 @@ from jugplan.reference.search import best_plan
 from jugplan.solving.cheapest_counts import COUNTS_ASSUME
 from jugplan.solving.colours import Colours
 from jugplan.solving.plugin import PROMISES, Keeps
-from jugplan.solving.pruning import SAFE_WITH_ANY_RULE, active_rules
+from jugplan.solving.pruning import SAFE_WITH_ANY_PRUNING, active_pruning
 from jugplan.solving.shortest import shortest_plan
 from jugplan.solving.unrolling import Lit, Unrolling
 
@@ -102,7 +102,7 @@ class Checker:
     def steps(self, task: Task) -> Counterexample | None:
         """Each move, and idling, leads to the true successor and to no other, and is allowed if it must be kept."""
         promises = list(self._promises(task))
-        # The standard tasks with a goal are there for the rules, and testing the encoding alone again would be slow.
+        # The standard tasks with a goal are for the constraints. Testing the encoding alone again would be slow.
         wanted = [(keeps, options) for keeps, options in promises if options.constraints or not task.goal] or promises
         return next(filter(None, (self._steps(task, *promise) for promise in wanted)), None)
 
@@ -129,7 +129,7 @@ class Checker:
         """The model has the reference's plans and no others, and allows a long walk. It may lack some if it says so."""
         # These plans all begin at the start, so the two stronger promises ask the same of them.
         *_, (keeps, options) = self._promises(task)
-        # A move that shifts no water is illegal, so this one switch is a rule here and not a shortcut.
+        # A move that shifts no water is illegal, so here this one switch is part of the puzzle, and not a shortcut.
         unrolling = Unrolling(task, self.encoding, replace(options, prune=["no-ops"]))
         for horizon, expected in enumerate(_plans_by_length(task)):
             found = set(islice(_models(unrolling, horizon), _MAX_PLANS + 1))
@@ -153,7 +153,7 @@ class Checker:
         self.comparisons["optima"] += 1
         best = best_plan(task)
         max_moves = _MAX_HORIZON if best is None else len(best) + _SPARE_MOVES
-        options = replace(self.options, max_moves=max_moves, prune=SAFE_WITH_ANY_RULE)
+        options = replace(self.options, max_moves=max_moves, prune=SAFE_WITH_ANY_PRUNING)
         for bounds in (False, True):
             if problem := self._deepening_problem(task, replace(options, bounds=bounds), best):
                 return Counterexample(task, f"with the operator counts, {problem}" if bounds else problem)
@@ -190,11 +190,11 @@ class Checker:
         So one plug-in's weak promise does not excuse another. A constraint cannot add a wrong step or plan, so one
         that keeps only some best plan is left to `optima`.
         """
-        rules = active_rules(task, self.encoding, self.options)
-        made = {self.encoding.keeps, *(rule.keeps for rule in rules if rule.keeps != "some-best-plan")}
+        pruning = active_pruning(task, self.encoding, self.options)
+        made = {self.encoding.keeps, *(each.keeps for each in pruning if each.keeps != "some-best-plan")}
         for rank, keeps in enumerate(PROMISES):
             if keeps in made and rank >= PROMISES.index(self.encoding.keeps):
-                yield keeps, replace(self.options, constraints=[r for r in rules if r.keeps in PROMISES[: rank + 1]])
+                yield keeps, replace(self.options, constraints=[c for c in pruning if c.keeps in PROMISES[: rank + 1]])
 
     def _states(self, task: Task, keeps: Keeps, options: Options) -> tuple[Unrolling, list[tuple[int, State]]]:
         """A model, and the states that the promise covers, each with the time at which to test it."""

@@ -19,8 +19,8 @@ from jugplan.solving.unrolling import Unrolling
 RULE_CHECKS: tuple[CheckName, ...] = ("rule", "plans", "optima")
 _MAX_STEP_SIZE = 40_000
 _SHRINKING_SECONDS = 5
-_RULE_PUZZLES = 8
-"""A rule may be unsound on only a few puzzles, so it gets this many extra ones for each random puzzle."""
+_PRUNING_PUZZLES = 8
+"""A constraint may be unsound on only a few puzzles, so it gets this many extra ones for each random puzzle."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,13 @@ def _standard_tests(checker: Checker, puzzles: int) -> Iterator[tuple[CheckName,
     }
     if options.move_encoding is not Direct:
         small["steps"] += cases.many_jugs()
-    rules = [registry.load(rule, "constraint") for rule in options.constraints]
+    constraints = [registry.load(spec, "constraint") for spec in options.constraints]
     encoding_prunes = checker.encoding.keeps != "every-step"
-    if encoding_prunes or any(rule.keeps != "some-best-plan" for rule in rules):
-        small["steps"] += cases.small_puzzles() + cases.puzzles_for_rules(seed, puzzles)
-        small["plans"] += cases.puzzles_for_rules(seed, puzzles)
-    if encoding_prunes or rules:
-        small["optima"] += cases.puzzles_for_rules(seed, _RULE_PUZZLES * puzzles) + cases.large_puzzles()
+    if encoding_prunes or any(constraint.keeps != "some-best-plan" for constraint in constraints):
+        small["steps"] += cases.small_puzzles() + cases.puzzles_for_pruning(seed, puzzles)
+        small["plans"] += cases.puzzles_for_pruning(seed, puzzles)
+    if encoding_prunes or constraints:
+        small["optima"] += cases.puzzles_for_pruning(seed, _PRUNING_PUZZLES * puzzles) + cases.large_puzzles()
     for check, tasks in small.items():
         yield from ((check, task) for task in tasks)
     for capacity in _capacities_in_reach(checker):
