@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from jugplan.certificates.running import CertificateCheck
-    from jugplan.exporting.models import Format
+    from jugplan.exporting import Format
     from jugplan.exporting.proofs import Proof
     from jugplan.formats.files import Entry
     from jugplan.marking.check import Check

@@ -1,13 +1,11 @@
 """export BATCH -o DIR: solve each puzzle, and write its formulas with the answers that were proved."""
 
-from collections.abc import Collection, Iterable
-from pathlib import Path
+from collections.abc import Iterable
 
 import click
 
 from jugplan.cli import exits
 from jugplan.cli.batches import name_of
-from jugplan.exporting.models import Format
 from jugplan.exporting.suites import FormulaFolder, by_moves, expected_answer
 from jugplan.formats.files import Entry
 from jugplan.model import Fault, InputError, LimitReached, Options
@@ -15,24 +13,12 @@ from jugplan.model.wording import counted
 from jugplan.questions.solve import solve_puzzle
 
 
-def export_batch(
-    entries: Iterable[Entry],
-    path: Path,
-    format: Format,
-    horizon: int | None,
-    counts: bool,
-    options: Options,
-    inputs: Collection[str | None],
-) -> int:
+def export_batch(entries: Iterable[Entry], folder: FormulaFolder) -> int:
     """Returns the exit code. A puzzle that fails is named, and the others are still written."""
-    folder = FormulaFolder(path, format, horizon, counts, options, inputs)
-    # The answers must not rest on the encoding or the plug-ins that the formulas may be used to test.
-    most_moves = Options.max_moves if horizon is None else min(horizon, Options.max_moves)
-    solving = Options(time_limit=options.time_limit, memory_limit=options.memory_limit, max_moves=most_moves)
     worst = exits.SUCCESS
     for number, entry in enumerate(entries, start=1):
         try:
-            _export_entry(folder, number, entry, horizon, solving)
+            _export_entry(folder, number, entry)
         except (InputError, LimitReached, Fault) as error:
             _say(f"{name_of(entry)}: {str(error).removeprefix(f'{entry.place}: ')}")
             worst = max(worst, exits.for_error(error))
@@ -42,23 +28,25 @@ def export_batch(
     folder.write_index()
     click.echo(f"Wrote {counted(len(folder.rows), 'formula')} and {folder.index}", err=True)
     if unlisted := folder.unlisted():
-        _say(f"{path} also holds {counted(len(unlisted), 'earlier formula')}, which the index does not list")
+        _say(f"{folder.path} also holds {counted(len(unlisted), 'earlier formula')}, which the index does not list")
     return worst
 
 
-def _export_entry(folder: FormulaFolder, number: int, entry: Entry, horizon: int | None, solving: Options) -> None:
-    if isinstance(entry.puzzle, InputError):
-        raise entry.puzzle
-    fewest = solve_puzzle(by_moves(entry.puzzle), solving)
+def _export_entry(folder: FormulaFolder, number: int, entry: Entry) -> None:
+    puzzle, horizon, limits = entry.valid_puzzle(), folder.horizon, folder.options
+    # The answers must not rest on the encoding or the plug-ins that the formulas may be used to test.
+    most_moves = Options.max_moves if horizon is None else min(horizon, Options.max_moves)
+    options = Options(time_limit=limits.time_limit, memory_limit=limits.memory_limit, max_moves=most_moves)
+    fewest = solve_puzzle(by_moves(puzzle), options)
     if horizon is not None:
-        folder.add(number, entry.id, entry.puzzle, horizon, expected := expected_answer(fewest, horizon))
+        folder.add(number, entry.id, puzzle, horizon, expected := expected_answer(fewest, horizon))
         if expected == "unknown":
             raise LimitReached(f"the expected answer is unknown: {fewest.reason}")
     elif fewest.status == "unsolvable":
         _say(f"{name_of(entry)}: left out, because it has no plan and so no optimum; --horizon includes it")
     elif fewest.status == "optimal" and fewest.plan is not None:
         for moves in range(max(len(fewest.plan) - 1, 0), len(fewest.plan) + 1):
-            folder.add(number, entry.id, entry.puzzle, moves, expected_answer(fewest, moves))
+            folder.add(number, entry.id, puzzle, moves, expected_answer(fewest, moves))
     else:
         raise LimitReached(f"left out, because its optimum was not proved: {fewest.reason}")
 

@@ -2,7 +2,7 @@
 
 import errno
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -48,7 +48,9 @@ def write_formula(
     if counts or format not in ("cpsat", "text"):
         refuse_rule(task, "--counts" if counts else f"{format}, unlike the formats cpsat and text,")
     encoding = _encoding_for(format, options, counts)
-    _, size = _write(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes, path, expected)
+    with _formula(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes) as (builder, notes):
+        _save_as(format, builder, notes, path, expected)
+        size = builder.size()
     yield Written(encoding.name, *size)
 
 
@@ -78,7 +80,8 @@ def write_refutation(
         encoding = registry.load(_DEFAULT_ENCODINGS["dimacs"])
     solver = options.sat_solver if options.sat_solver in _PROVERS else _PROVERS[0]
     plain = replace(options, encoding=encoding, constraints=(), bounds=False)
-    builder, _ = _write("dimacs", task, plain, horizon, notes, formula)
+    with _formula("dimacs", task, plain, horizon, notes) as (builder, notes):
+        _save_as("dimacs", builder, notes, formula, None)
     if (steps := builder.refutation(solver)) is None:
         raise Disagreement(
             f"the optimum was given as {horizon + 1:,} moves, but {encoding.name} allows a plan of {horizon:,} or fewer"
@@ -87,17 +90,12 @@ def write_refutation(
     yield f"{encoding.name}, {solver}"
 
 
-def _write(
-    format: str,
-    task: Task,
-    options: Options,
-    horizon: int,
-    notes: Sequence[str],
-    path: Path,
-    expected: Expected | None = None,
-) -> tuple[Any, tuple[int, int]]:
-    """Returns the builder and the formula's size. The encoding's back end must export this format."""
-    # These load a library, which `--help` should not wait for.
+@contextmanager
+def _formula(
+    format: str, task: Task, options: Options, horizon: int, notes: Sequence[str]
+) -> Iterator[tuple[Any, Sequence[str]]]:
+    """The builder and all the notes for its file. Any operator counts last only until the block ends."""
+    # These load python-flint, which PDDL does not need.
     from jugplan.solving.colours import Colours
     from jugplan.solving.costs import CostEncoding
 
@@ -119,8 +117,7 @@ def _write(
         *notes,
     ]
     with Colours(unrolling).with_any_counts(horizon) if options.bounds else nullcontext():
-        _save_as(format, builder, notes, path, expected)
-        return builder, builder.size()
+        yield builder, notes
 
 
 def cost_note(task: Task) -> str:

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, TextIO, TypeVar, cast
+from typing import TextIO, TypeVar, cast
 
-from jugplan.exporting import pddl
+from jugplan.exporting import Format, pddl
 from jugplan.exporting.formulas import write_formula
 from jugplan.formats.output import (
     AnyPath,
@@ -27,7 +27,6 @@ from jugplan.plugins.registry import located, plugin_files
 from jugplan.portfolio.solve import task_with_goal
 from jugplan.runtime.runner import Job, stream
 
-Format = Literal["dimacs", "cpsat", "smtlib", "text", "pddl"]
 MAX_HORIZON = 10**9
 _Report = TypeVar("_Report")
 

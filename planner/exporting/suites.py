@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from jugplan.display.spreadsheet import csv_text
-from jugplan.exporting import pddl
+from jugplan.exporting import Format, pddl
 from jugplan.exporting.formulas import Expected, Written, check_encoding, write_formula
-from jugplan.exporting.models import Format, check_request, in_worker, notes_on
+from jugplan.exporting.models import check_request, in_worker, notes_on
 from jugplan.formats.output import check_not_input, check_own_output, check_writable, make_folder, replacing_own
 from jugplan.model import Options, Puzzle, Result
 from jugplan.plugins.registry import located, plugin_files
@@ -47,13 +47,13 @@ class FormulaFolder:
         inputs: Collection[str | None],
     ) -> None:
         """Refuses a bad request before any work."""
-        self._format, self._counts, self._options = format, counts, located(options)
-        self._folder, self.index = folder, folder / "index.csv"
+        self._format, self.horizon, self._counts, self.options = format, horizon, counts, located(options)
+        self.path, self.index = folder, folder / "index.csv"
         self.rows: list[dict[str, Any]] = []
         check_request(format, horizon, counts, options)
         if format != "pddl":
-            in_worker(partial(check_encoding, format, self._options, counts), self._options)
-        check_not_input(self.index, [*inputs, *plugin_files(self._options)])
+            in_worker(partial(check_encoding, format, self.options, counts), self.options)
+        check_not_input(self.index, [*inputs, *plugin_files(self.options)])
         check_own_output(self.index)
         make_folder("--output", folder)
         check_writable(self.index)
@@ -69,11 +69,11 @@ class FormulaFolder:
                 made["-domain"].write_text(pddl.domain(task, horizon), encoding="utf-8")
                 size = dict.fromkeys(Written._fields)
             else:
-                arguments = (self._format, task, self._options, horizon, self._counts, notes, made[""], expected)
-                size = in_worker(partial(write_formula, *arguments), self._options)._asdict()
+                arguments = (self._format, task, self.options, horizon, self._counts, notes, made[""], expected)
+                size = in_worker(partial(write_formula, *arguments), self.options)._asdict()
             stem = f"{number:04}-h{horizon}-{_hash_of(made.values())}"
             for ending, source in made.items():
-                with replacing_own(self._folder / f"{stem}{ending}{_SUFFIXES[self._format]}") as copy:
+                with replacing_own(self.path / f"{stem}{ending}{_SUFFIXES[self._format]}") as copy:
                     shutil.copyfile(source, copy)
             row = {"file": stem + _SUFFIXES[self._format], "expected": expected, "horizon": horizon, **size}
             self.rows.append(row | {"bytes": made[""].stat().st_size, "puzzle": number, "id": identifier})
@@ -84,7 +84,7 @@ class FormulaFolder:
 
     def unlisted(self) -> set[str]:
         """The formulas that earlier exports left in the folder."""
-        names = (path.name for path in self._folder.iterdir())
+        names = (path.name for path in self.path.iterdir())
         return set(filter(_FORMULA_NAME.fullmatch, names)) - {row["file"] for row in self.rows}
 
 

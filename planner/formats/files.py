@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from jugplan.formats.puzzles import puzzle_from, unwrap, without_repeats
-from jugplan.model import InputError, Puzzle, TooLarge
+from jugplan.model import InputError, LimitReached, Puzzle, TooLarge
 from jugplan.model.errors import quoted
 
 MAX_PUZZLE_BYTES = 2**20
@@ -32,12 +32,17 @@ class Entry:
     """One record of a file. A bad record holds its error, so that the others can still run."""
 
     id: Any
-    puzzle: Puzzle | InputError
+    puzzle: Puzzle | InputError | LimitReached
     _: KW_ONLY
     place: str = ""
     """How messages refer to the record: "line 3" in a batch, otherwise the file's name."""
     beside: Mapping[str, Any] = field(default_factory=dict)
     """The keys that stand beside "puzzle", such as "plan" and "optimum", in lower case."""
+
+    def valid_puzzle(self) -> Puzzle:
+        if isinstance(self.puzzle, Exception):
+            raise self.puzzle
+        return self.puzzle
 
 
 def is_batch(source: str) -> bool:
@@ -56,9 +61,7 @@ def only_puzzle(entries: Iterator[Entry], if_several: str) -> tuple[Any, Puzzle]
     first, *others = islice(entries, 2)
     if others:
         raise InputError(if_several)
-    if isinstance(first.puzzle, InputError):
-        raise first.puzzle
-    return first.id, first.puzzle
+    return first.id, first.valid_puzzle()
 
 
 def read_entries(

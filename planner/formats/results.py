@@ -33,6 +33,13 @@ def json_text(data: object, *, ascii_only: bool = False) -> str:
     return escaped.sub(lambda match: json.dumps(match[0])[1:-1], text)
 
 
+def digest(*parts: object) -> str:
+    """A short text that changes whenever the data does."""
+    import hashlib
+
+    return hashlib.sha256(json_text(parts).encode()).hexdigest()[:16]
+
+
 def _json(value: Any) -> str:
     if isinstance(value, Decimal):
         return f"{value:f}" if abs(value.adjusted()) < 100 else str(value)  # Only an id can be so large or small.

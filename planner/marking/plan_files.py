@@ -1,27 +1,15 @@
 """Files that hold a plan, or puzzles together with their plans."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
-from jugplan.formats.files import MAX_PUZZLE_BYTES, decoded, opened, read_entries, source_name
-from jugplan.model import InputError, Puzzle, TooLarge
-from jugplan.model.budget import Budget
-from jugplan.model.errors import LimitReached
+from jugplan.formats.files import MAX_PUZZLE_BYTES, Entry, decoded, opened, read_entries, source_name
+from jugplan.model import Budget, InputError, LimitReached, TooLarge
 
 MAX_PLAN_BYTES = 100 * 2**20
 _JSON_GROWTH = 32
 """Parsed JSON takes at most about this many bytes for each byte of its text."""
-
-
-@dataclass(frozen=True)
-class Submission:
-    """A record such as `generate` writes. A bad line holds its error, so that the other lines can still run."""
-
-    id: Any
-    puzzle: Puzzle | InputError | LimitReached
-    plan: Any = None
-    """None is the answer that there is no plan."""
 
 
 def read_plan_file(source: str, budget: Budget) -> str:
@@ -42,17 +30,17 @@ def read_plan_file(source: str, budget: Budget) -> str:
         raise InputError(f"plan: {error}") from None
 
 
-def read_answers(source: str, overrides: Mapping[str, Any], budget: Budget) -> Iterator[Submission]:
-    """Each `{"puzzle": ..., "plan": ...}` of a batch, or the only one of a JSON file."""
+def read_answers(source: str, overrides: Mapping[str, Any], budget: Budget) -> Iterator[Entry]:
+    """Each `{"puzzle": ..., "plan": ...}` of a batch, or the only one of a JSON file. A null plan means "no plan"."""
     limit = min(MAX_PLAN_BYTES, max(MAX_PUZZLE_BYTES, budget.megabytes * 2**20 // _JSON_GROWTH))
     for entry in read_entries(source, overrides, limit):
         if isinstance(entry.puzzle, TooLarge) and limit < MAX_PLAN_BYTES:
-            yield Submission(entry.id, unread(budget.out_of_memory))
+            yield replace(entry, puzzle=unread(budget.out_of_memory))
         elif isinstance(entry.puzzle, InputError) or "plan" in entry.beside:
-            yield Submission(entry.id, entry.puzzle, entry.beside.get("plan"))
+            yield entry
         else:
             advice = 'give --plan or --plan-file, or put a "plan" beside the "puzzle"'
-            yield Submission(entry.id, InputError(f"{entry.place}: plan: missing; {advice}"))
+            yield replace(entry, puzzle=InputError(f"{entry.place}: plan: missing; {advice}"))
 
 
 def unread(limit: str) -> LimitReached:

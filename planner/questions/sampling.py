@@ -1,6 +1,5 @@
 """What kind of puzzle is wanted, and random puzzles of that kind."""
 
-import hashlib
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,7 @@ from itertools import combinations
 from typing import Literal
 
 from jugplan.formats.puzzles import puzzle_data
-from jugplan.formats.results import json_text
+from jugplan.formats.results import digest
 from jugplan.model import Amount, Goal, InputError, ObjectiveName, Options, Puzzle, State
 from jugplan.model.amounts import MAX_CAPACITY
 from jugplan.model.errors import quoted
@@ -76,8 +75,7 @@ class Request:
     def fingerprint(self) -> str:
         """A hash of the settings that choose the puzzles, apart from the goal and the seed, which an id spells out."""
         draws = [self.count, self.jug_range, self.capacity, self.optimum, float(self.unsolvable), self.forbidden]
-        settings = [*draws, self.first_levels, puzzle_data(self._sample(self.jug_range[0]))]
-        return hashlib.sha256(json_text(settings).encode()).hexdigest()[:8]
+        return digest(*draws, self.first_levels, puzzle_data(self._sample(self.jug_range[0])))[:8]
 
     def _sample(self, jugs: int) -> Puzzle:
         return self.with_rules([1] * jugs, Goal(target=1, jugs=self.target_in))

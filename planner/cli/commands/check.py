@@ -11,10 +11,9 @@ from jugplan.cli.batches import answer_each
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.display.progress import progress_line
-from jugplan.marking.plan_files import Submission, read_answers, read_plan_file
+from jugplan.formats.files import Entry
 from jugplan.marking.reading.statements import Numbering
-from jugplan.model import InputError, Options, Puzzle
-from jugplan.model.budget import Budget
+from jugplan.model import Budget, InputError, Options, Puzzle
 
 _FINISH_MOVES_SHOWN = 40
 _EXITS = {True: exits.SUCCESS, False: exits.NEGATIVE, None: exits.LIMIT}
@@ -49,9 +48,9 @@ def command(
     from jugplan.marking.check import check_plan
     from jugplan.marking.report import check_json, check_lines
 
-    def mark(answer: Submission, puzzle: Puzzle) -> int:
+    def mark(answer: Entry, puzzle: Puzzle) -> int:
         with progress_line() as on_progress:
-            check = check_plan(puzzle, answer.plan, options, on_progress, numbering=numbering)
+            check = check_plan(puzzle, answer.beside["plan"], options, on_progress, numbering=numbering)
         if as_json:
             sys.stdout.writelines(check_json(check, answer.id))
         else:
@@ -64,15 +63,17 @@ def command(
     return answer_each(_answers(source, plan, plan_file, options.budget()), mark, is_batch, as_json)
 
 
-def _answers(source: PuzzleSource, plan: str | None, plan_file: str | None, budget: Budget) -> Iterable[Submission]:
+def _answers(source: PuzzleSource, plan: str | None, plan_file: str | None, budget: Budget) -> Iterable[Entry]:
+    from jugplan.marking.plan_files import read_answers, read_plan_file
+
     if plan is not None and plan_file is not None:
         raise InputError("plan: give either --plan or --plan-file")
     if plan_file == "-" == source.file:
         raise InputError("plan: standard input cannot hold both the puzzle and the plan")
     if plan_file is not None:
-        return [Submission(*source.one(), read_plan_file(plan_file, budget))]
+        return [Entry(*source.one(), beside={"plan": read_plan_file(plan_file, budget)})]
     if plan is not None:
-        return [Submission(*source.one(), plan)]
+        return [Entry(*source.one(), beside={"plan": plan})]
     if source.file is None or source.file.lower().endswith(".toml"):
         raise InputError('plan: missing; give --plan "fill 1, pour 1 0" or --plan-file FILE')
     return read_answers(source.file, source.fields, budget)

@@ -12,9 +12,8 @@ from jugplan.cli import exits
 from jugplan.cli.outputs import check_output_path
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
-from jugplan.exporting.models import Format, export
-from jugplan.model import InputError, Options
-from jugplan.model.errors import LimitReached
+from jugplan.exporting import Format
+from jugplan.model import InputError, LimitReached, Options
 
 _BY_SUFFIX: dict[str, Format] = {".pddl": "pddl", ".pb": "cpsat", ".bin": "cpsat", ".pbtxt": "cpsat", ".smt2": "smtlib"}
 _FOREIGN_SUFFIXES = (
@@ -43,6 +42,8 @@ def command(
     With a batch, -o DIR gets each puzzle at its fewest moves and at one fewer, or at K, and an index.csv that gives
     the expected answers.
     """
+    from jugplan.exporting.models import export
+
     format = format or _format_of(output)
     entries = source.entries()
     first = list(islice(entries, 2))
@@ -50,12 +51,13 @@ def command(
     needs_folder = len(first) > 1 or (horizon is None and format != "pddl" and output != "-")
     if source.is_batch and (needs_folder or os.path.isdir(output) or output.endswith(os.sep)):
         from jugplan.cli.formula_folder import export_batch
+        from jugplan.exporting.suites import FormulaFolder
 
         if output in ("", "-"):
             raise InputError("--output: a batch is written to a folder; name one, as in -o formulas")
-        return export_batch(chain(first, entries), Path(output), format, horizon, counts, options, source.inputs)
-    if isinstance(puzzle := first[0].puzzle, InputError):
-        raise puzzle
+        folder = FormulaFolder(Path(output), format, horizon, counts, options, source.inputs)
+        return export_batch(chain(first, entries), folder)
+    puzzle = first[0].valid_puzzle()
     if output != "-":
         check_output_path("--output", output, source, options)
     target = sys.stdout if output == "-" else output

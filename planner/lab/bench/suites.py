@@ -1,6 +1,5 @@
 """A suite: the puzzles of a benchmark, with their answers where these are known."""
 
-import hashlib
 import json
 import os
 from collections import Counter
@@ -14,7 +13,7 @@ import msgspec
 from jugplan.display.tables import printable
 from jugplan.formats.files import Entry, entry_from, read_entries
 from jugplan.formats.puzzles import puzzle_data
-from jugplan.formats.results import json_text
+from jugplan.formats.results import digest, json_text
 from jugplan.model import Amount, InputError, Puzzle
 from jugplan.model.amounts import checked_amount
 from jugplan.model.errors import quoted
@@ -42,17 +41,12 @@ class Case:
     """The id as text. If several puzzles have that id, it ends in the puzzle's place in the suite."""
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json_text(parts).encode()).hexdigest()[:16]
-
-
 def read_suite(suite: Suite, rule: type[Any] | None = None) -> list[Case]:
     """All cases. One bad line refuses the suite, before any time is spent on the others."""
     cases: list[Case] = []
     copies: Counter[str] = Counter()
     for entry in _entries(suite, {"rule": rule} if rule else {}):
-        if isinstance(puzzle := entry.puzzle, InputError):
-            raise puzzle
+        puzzle = entry.valid_puzzle()
         try:
             task_with_goal(puzzle)
             optimum = _optimum(entry.beside.get("optimum"))

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
         from jugplan.reference import packed, rules, search, vectorised
 
         source = _digest(str(module.__file__) for module in (packed, rules, search, vectorised))
-        return Ready(Configuration(encoding=BFS, source=source, **limits), _versions("numpy")), given
+        return Ready(Configuration(encoding=BFS, source=source, **limits), versions_of("numpy")), given
     from jugplan.solving import costs, shortest  # noqa: F401  # Loading the planner is no part of the run either.
 
     options = registry.loaded(given)
@@ -93,12 +94,13 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
         for file in registry.source_files(plugin)
         if not folders.isdisjoint(file.parents)
     }
-    versions = _versions(*(each.library for each in backends))
+    versions = versions_of(*(each.library for each in backends))
     is_script = options.sat_solver_is_program and Path(options.sat_solver).read_bytes().startswith(b"#!")
     return Ready(configuration, versions, backend.parameters_for(options), files, reusable=not is_script), options
 
 
-def _versions(*libraries: str) -> dict[str, str]:
+@cache
+def versions_of(*libraries: str) -> dict[str, str]:
     return {name: version(name) for name in ("jugplan", *libraries)}
 
 

@@ -8,15 +8,16 @@ import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from jugplan.formats.puzzles import puzzle_data
+from jugplan.formats.results import digest
 from jugplan.lab.bench.grid import LOADING_SECONDS, Contender
 from jugplan.lab.bench.runs import Run, RunStatus, outcome_of
-from jugplan.lab.bench.suites import Case, digest
-from jugplan.lab.bench.trial_jobs import Ready, run_alone
+from jugplan.lab.bench.suites import Case
+from jugplan.lab.bench.trial_jobs import Ready, run_alone, versions_of
 from jugplan.model import Amount, Attempt, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
 from jugplan.model.events import Stopped
 from jugplan.model.options import Spec
@@ -72,7 +73,7 @@ def run_trial(trial: Trial, stop: threading.Event | None = None) -> Run:
         solver_parameters=ready.solver_parameters,
         puzzle=puzzle_data(trial.case.puzzle),
         puzzle_key=trial.case.key,
-        versions=_versions() | ready.versions,
+        versions={"python": platform.python_version()} | versions_of("ortools", "python-sat") | ready.versions,
         platform=platform.platform(),
         attempts=tuple(
             replace(call, build_seconds=round(call.build_seconds, 6), solve_seconds=round(call.solve_seconds, 6))
@@ -160,12 +161,3 @@ def _with_original_plugins(contender: Contender) -> Iterator[Options]:
             return str(spec).replace(str(file), str(copies[file]), 1) if file else spec
 
         yield with_each_spec(contender.options, moved)
-
-
-@cache
-def _versions() -> dict[str, str]:
-    from importlib.metadata import version
-
-    return {"python": platform.python_version()} | {
-        name: version(name) for name in ("jugplan", "ortools", "python-sat")
-    }
