@@ -7,9 +7,8 @@ leaves alone: jug numbers, coefficients, move counts, and amounts that are alrea
 from dataclasses import dataclass
 
 from jugplan.arithmetic.scaling import goal_amounts
-from jugplan.model import Amount, Levels, Target, Task, Total
+from jugplan.model import Amount, Evidence, Levels, Target, Task, Total
 from jugplan.model.amounts import written
-from jugplan.model.evidence import Evidence
 from jugplan.model.wording import counted, listed
 
 

@@ -15,9 +15,8 @@ from jugplan.arithmetic.evidence import (
 )
 from jugplan.arithmetic.reservoir import classic_cases, find_reservoir
 from jugplan.arithmetic.scaling import common_divisor, goal_amounts
-from jugplan.model import Amounts, Levels, Target, Task, Total
+from jugplan.model import Amounts, Evidence, Levels, Target, Task, Total
 from jugplan.model.assumptions import ORDINARY_MOVES
-from jugplan.model.evidence import Evidence
 
 INVARIANTS_ASSUME = ORDINARY_MOVES
 _MAX_REMAINDERS = 2**14

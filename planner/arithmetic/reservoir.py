@@ -41,9 +41,6 @@ def classic_cases(task: Task, reservoir: int) -> list[Task]:
     def without_reservoir(levels: State) -> State:
         return tuple(0 if jug == reservoir else level for jug, level in enumerate(levels))
 
-    capacities, start, moves = (
-        without_reservoir(task.capacities),
-        without_reservoir(task.start),
-        all_moves(len(task.jugs)),
-    )
-    return [replace(task, capacities=capacities, start=start, goal=goal, moves=tuple(moves)) for goal in goals]
+    capacities, start = without_reservoir(task.capacities), without_reservoir(task.start)
+    moves = tuple(all_moves(len(task.jugs)))
+    return [replace(task, capacities=capacities, start=start, goal=goal, moves=moves) for goal in goals]

@@ -13,7 +13,6 @@ from jugplan.model.options import key_values
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Backend:
-    name: str
     library: str
     """The distribution that holds the solver."""
     builder: str
@@ -65,7 +64,6 @@ _SET_BY_STRATEGY = "the horizon strategy sets it for each call"
 _HANDLES_CTRL_C = "jugplan handles Ctrl-C itself"
 
 CPSAT = Backend(
-    name="cpsat",
     library="ortools",
     builder="jugplan.backends.cpsat:CpSatBuilder",
     exports=("cpsat", "text"),
@@ -93,14 +91,12 @@ CPSAT = Backend(
     },
 )
 SAT = Backend(
-    name="sat",
     library="python-sat",
     builder="jugplan.backends.sat:SatBuilder",
     exports=("dimacs", "text"),
     settings=("sat_solver", "at_most_one"),
 )
 SMT = Backend(
-    name="smt",
     library="z3-solver",
     builder="jugplan.backends.smt:SmtBuilder",
     exports=("smtlib", "text"),

@@ -54,15 +54,13 @@ class Stages:
         if isinstance(event, Attempt | PlanFound | Unsolvable | Stopped):
             self._print_bound()
         match event:
-            case LowerBound(moves, evidence, water) if not isinstance(evidence, RefutedHorizons | RefutedByCounts):
-                if water is not None:
+            case LowerBound(moves, evidence, cost) if not isinstance(evidence, RefutedHorizons | RefutedByCounts):
+                if cost is not None:
                     self._print_bound()
-                bound = (
-                    counted(moves, "move") if water is None else cost_text(self._puzzle, task.objective.amount(water))
-                )
-                source = f", from {evidence.by}: {evidence.explain(task)}" if moves or water else ", to begin with"
+                bound = counted(moves, "move") if cost is None else cost_text(self._puzzle, task.objective.amount(cost))
+                source = f", from {evidence.by}: {evidence.explain(task)}" if moves or cost else ", to begin with"
                 self._unprinted_bound = f"Lower bound: {bound}{source}."
-                self._bound_is_news = bool(moves or water)
+                self._bound_is_news = bool(moves or cost)
             case Attempt():
                 self._row(event)
             case PlanFound(plan, by):

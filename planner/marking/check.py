@@ -1,6 +1,6 @@
 """Mark a plan: replay it, and measure it against the best."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
@@ -8,9 +8,10 @@ from jugplan.marking.reading.statements import Numbering
 from jugplan.marking.reading.text import PlanLike
 from jugplan.marking.readings import read_plan
 from jugplan.marking.walk import Verdict
-from jugplan.model import Amount, Disagreement, Options, Plan, Progress, Puzzle, Result, Task
+from jugplan.model import Amount, Disagreement, Options, Plan, Puzzle, Result, Task
 from jugplan.model.amounts import to_units
 from jugplan.model.display import Displayable
+from jugplan.model.events import OnProgress
 from jugplan.plugins.registry import located
 from jugplan.portfolio.solve import run_engines, task_with_goal
 from jugplan.portfolio.state import SolveState
@@ -93,7 +94,7 @@ def check_plan(
     puzzle: Puzzle,
     plan: PlanLike,
     options: Options | None = None,
-    on_progress: Callable[[Progress], None] | None = None,
+    on_progress: OnProgress = None,
     *,
     numbering: Numbering | None = None,
 ) -> Check:

@@ -81,11 +81,8 @@ class Marking:
             return
         if self.misstated and not walk.moves:
             raise Misfit(f"has no move, and {self.misstated.cause}; give each state whole, on one line")
-        if (
-            self.style.levels_before
-            and self._last_with_levels_before < len(walk.moves)
-            and not self._levels_stand_ahead
-        ):
+        last_lacks_levels = self._last_with_levels_before < len(walk.moves)
+        if self.style.levels_before and last_lacks_levels and not self._levels_stand_ahead:
             raise Misfit("the last move lacks the levels before it")
         for count in () if self.says_unsolvable else self._counts:
             self.misstated = self.misstated or self._false_count(*count)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import permutations
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from jugplan.marking.claims import Marking, Style
 from jugplan.marking.jugs import Misfit
@@ -11,9 +11,8 @@ from jugplan.marking.plan_files import unread
 from jugplan.marking.reading.statements import Numbering, PlainMoves
 from jugplan.marking.reading.text import PlanLike, PlanText
 from jugplan.marking.walk import called
-from jugplan.model import InputError, Puzzle
-from jugplan.model.budget import Budget
-from jugplan.model.errors import LimitReached, unknown
+from jugplan.model import Budget, InputError, LimitReached, Puzzle
+from jugplan.model.ranges import check_choice
 
 _DESCRIPTIONS: dict[Numbering, str] = {
     "from-0": "counts jugs from 0",
@@ -33,8 +32,8 @@ class Reading(NamedTuple):
 
 def read_plan(given: PlanLike, puzzle: Puzzle, budget: Budget, numbering: Numbering | None = None) -> Reading:
     """Raises InputError for a plan that is unclear, and LimitReached for one that is too long for the budget."""
-    if numbering not in (None, *get_args(Numbering)):
-        raise InputError(f"numbering: {unknown('value', str(numbering), get_args(Numbering))}")
+    if numbering is not None:
+        check_choice("numbering", numbering, Numbering)
     try:
         marking, numbering, notes = _Reader(given, puzzle, budget).choose(numbering)
         if marking.walk.verdict != "reached" and (refusal := next(filter(None, marking.remarks.values()), None)):
@@ -123,11 +122,8 @@ class _Reader:
         try:
             for line in self._text:
                 marking.read(line)
-                done += (
-                    1
-                    + len(line.text)
-                    + sum(len(part.moves) for part in line.statements if isinstance(part, PlainMoves))
-                )
+                plain_moves = sum(len(part.moves) for part in line.statements if isinstance(part, PlainMoves))
+                done += 1 + len(line.text) + plain_moves
                 if done > _ALWAYS_READ:
                     self._budget.check()
                     self._reserve(_BYTES_PER_MOVE * (len(marking.walk.moves) - reserved))

@@ -36,7 +36,7 @@ class Attempt:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Displayable):
-    """An answer, and what it rests on. Costs are moves, or water in the puzzle's unit."""
+    """An answer, and what it rests on. A cost is a number of moves, water in the puzzle's unit, or a price."""
 
     status: Status
     cost: Amount | None = None
@@ -49,7 +49,7 @@ class Result(Displayable):
     certified: bool = False
     """The stand-alone checker accepted a certificate of this answer. By default it is not asked if BFS has agreed."""
     reason: str | None = None
-    """Why the puzzle is unsolvable, or which limit was reached. If the search proved a water optimum, it says so."""
+    """Why the puzzle is unsolvable, or which limit was reached. If the search proved a least cost, it says so."""
     proof: str | None = None
     """Why no better plan exists."""
     seconds: float = 0.0

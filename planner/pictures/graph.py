@@ -81,10 +81,9 @@ class _Drawing:
         if not self.square:  # On a triangular grid, the labels of neighbouring states stand side by side.
             cell = max(1.15 * cell, widest_label + 14)
         raw = {state: self._place(state, ranges) * cell for state in grid}
-        left, top = min(point.real for point in raw.values()), min(point.imag for point in raw.values())
-        span = complex(
-            max(point.real for point in raw.values()) - left, max(point.imag for point in raw.values()) - top
-        )
+        xs, ys = [point.real for point in raw.values()], [point.imag for point in raw.values()]
+        top_left = complex(min(xs), min(ys))
+        span = complex(max(xs), max(ys)) - top_left
         legend = self._legend(grid, bool(path))
         legend_width = 2 * _EDGE + sum(_legend_entry_width(meaning) for _, meaning in legend)
         width = round(max(_NARROWEST, legend_width, span.real + 2 * max(_MARGIN, 40 + widest_label)))
@@ -104,7 +103,7 @@ class _Drawing:
         corner = complex(indent, up_name_top + _AXIS.line_height * max(1, len(up_name)) + 16)
         across_name_top = corner.imag + span.imag + 56
         height = round(across_name_top + _AXIS.line_height * len(across_name) + 52)
-        self.at = {state: point - complex(left, top) + corner for state, point in raw.items()}
+        self.at = {state: point - top_left + corner for state, point in raw.items()}
         self.middle = sum(self.at.values()) / len(self.at)
 
         size = {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}

@@ -77,11 +77,8 @@ def closest(
     if within is not None:
         check_whole("within", within, 0, 10**9)
     check_choice("side", side, Side)
-    if (
-        within is not None
-        and not puzzle.task.objective.counts_moves
-        and (options.encoding or options.cross_check == "off")
-    ):
+    without_search = options.encoding or options.cross_check == "off"
+    if within is not None and without_search and not puzzle.task.objective.counts_moves:
         raise InputError(
             f"within: only the search can find {puzzle.task.objective.aim} within a limit on moves; "
             "leave out encoding and cross_check"
@@ -202,10 +199,8 @@ class _Query:
         return result
 
     def _rules_out(self, result: Result) -> bool:
-        too_far = (
-            self.within is not None and self.task.objective.counts_moves and (result.lower_bound or 0) > self.within
-        )
-        return result.status == "unsolvable" or too_far
+        fewest_moves = (result.lower_bound or 0) if self.task.objective.counts_moves else 0
+        return result.status == "unsolvable" or (self.within is not None and fewest_moves > self.within)
 
     def _made(self, amount: int, result: Result) -> Closest:
         """The answer for this amount, given that no nearer one can be made."""

@@ -55,10 +55,10 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
         yield Stopped("the step model would be too large to look for further plans")
 
 
-def list_cheapest(task: Task, options: Options, moves: int, water: int) -> Iterator[Event]:
-    """The plans of that many moves which use no more than that much water."""
+def list_cheapest(task: Task, options: Options, moves: int, cost: int) -> Iterator[Event]:
+    """The plans of that many moves which cost no more than that."""
     costs = CostEncoding(task, registry.load(options.encoding), unpruned(registry.loaded(options)))
-    if (yield from _AllPlans(costs.unrolling).plans(moves, costs.any_path(moves, below=water + 1))) is None:
+    if (yield from _AllPlans(costs.unrolling).plans(moves, costs.any_path(moves, below=cost + 1))) is None:
         yield Stopped(f"the solver could not decide horizon {moves:,}")
 
 

@@ -7,11 +7,9 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple, TypeVar
 
 from jugplan.arithmetic.scaling import common_divisor
-from jugplan.model import Amount, Options, Puzzle, State, Task
+from jugplan.model import Amount, Budget, LimitReached, Options, Puzzle, State, Task
 from jugplan.model.assumptions import refuse_rule
-from jugplan.model.budget import Budget
 from jugplan.model.display import Displayable
-from jugplan.model.errors import LimitReached
 from jugplan.model.ranges import check_whole
 from jugplan.reference.rules import meets_goal
 from jugplan.reference.search import Parents, best_first, breadth_first
@@ -66,8 +64,8 @@ def explore_puzzle(
     """Search breadth-first from the start, and then by cost if the puzzle minimizes something other than moves."""
     refuse_rule(puzzle.task, "explore")
     check_whole("max_states", max_states, 1)
-    task, time_limit = puzzle.task, Options(time_limit=time_limit).time_limit
-    budget, by_moves = Budget(time_limit, Options.memory_limit), task.objective.counts_moves
+    task, budget = puzzle.task, Options(time_limit=time_limit).budget()
+    by_moves = task.objective.counts_moves
     layers, reason = _layers(task, max_states, budget.share(1 if by_moves else 1 / 2), time_limit)
     states = sum(map(len, layers))
     fewest = _first_depths(map(chain.from_iterable, layers))

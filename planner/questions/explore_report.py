@@ -132,24 +132,9 @@ def _fitted(lead: str, items: Sequence[_Row], text: Callable[[_Row], str], gap: 
 
 
 def exploration_data(found: Exploration, identifier: Any = None) -> dict[str, Any]:
-    def keyed(values: Mapping[Amount, Amount] | None) -> dict[str, Amount] | None:
-        return None if values is None else {written(amount): value for amount, value in values.items()}
-
-    return {
-        "format": FORMAT,
-        "id": identifier,
-        "complete": found.complete,
-        "reason": found.reason,
-        "states": found.states,
-        "layers": found.layers,
-        "amounts": keyed(found.amounts),
-        "hardest": found.hardest,
-        "costs": keyed(found.costs),
-        "totals": keyed(found.totals),
-        "hardest_totals": found.hardest_totals,
-        "total_costs": keyed(found.total_costs),
-        "step": found.step,
-        "missing": found.missing,
-        "goal_states": found.goal_states and [state._asdict() for state in found.goal_states],
-        "by_layer": found.by_layer,
-    }
+    """Every field but the puzzle. JSON's keys are text, so amounts are written out."""
+    data = {"format": FORMAT, "id": identifier}
+    for name, value in vars(found).items():
+        data[name] = {written(amount): value[amount] for amount in value} if isinstance(value, Mapping) else value
+    del data["puzzle"]
+    return data | {"goal_states": found.goal_states and [state._asdict() for state in found.goal_states]}

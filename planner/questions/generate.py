@@ -15,9 +15,7 @@ from jugplan.arithmetic.scaling import one_jug_goals, scaled
 from jugplan.engines.counting.bound import counting_bound
 from jugplan.engines.counting.one_jug import OneJugBound, one_jug_bound
 from jugplan.engines.regression.search import Regression
-from jugplan.model import Amount, Disagreement, Options, Plan, Puzzle, State, Task
-from jugplan.model.budget import Budget
-from jugplan.model.errors import LimitReached
+from jugplan.model import Amount, Budget, Disagreement, LimitReached, Options, Plan, Puzzle, State, Task
 from jugplan.model.events import PlanFound, Unsolvable
 from jugplan.questions.sampling import Draft, Request, Values
 from jugplan.questions.solve import solve_puzzle
@@ -57,7 +55,7 @@ def generate(request: Request) -> Iterator[Generated]:
     sampler, prefix = _Sampler(request, rng), f"{request.goal}-{request.seed}-{request.fingerprint()}"
     for number in range(request.count):
         if request.time_limit is None:
-            sampler.budget = Budget(Options.time_limit, Options.memory_limit)
+            sampler.budget = Options().budget()
         sampler.work, made = 0, None
         try:
             while made is None:

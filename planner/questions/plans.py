@@ -111,9 +111,9 @@ def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[
 
     patience = budget.seconds_left if options.cross_check == "full" else AUTO_SECONDS
     try:
-        let_reference_count(
-            patience if not task.objective.counts_moves and not _solvers_plan(state) else _AUDIT_SECONDS
-        )
+        # Without a cheapest plan of its own the solver must first find one, so the reference gets longer to finish.
+        must_solve_again = not task.objective.counts_moves and not _solvers_plan(state)
+        let_reference_count(patience if must_solve_again else _AUDIT_SECONDS)
         with closing(stream(_listing_job(state, optimal, budget, on_wait), budget, let_reference_count)) as events:
             repeated = False
             for event in events:

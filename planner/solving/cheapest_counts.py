@@ -12,7 +12,7 @@ from jugplan.model.events import Event, LowerBound, Working
 from jugplan.solving.colours import Colours
 from jugplan.solving.counts import CountModel, Counts, growth
 from jugplan.solving.encoding import AnyEncoding
-from jugplan.solving.evidence import refuted_by_counts
+from jugplan.solving.evidence import RefutedByCounts, combination_of
 from jugplan.solving.horizons import attempt, load_backend, measured
 from jugplan.solving.steps import Lit
 from jugplan.solving.unrolling import Unrolling
@@ -73,7 +73,8 @@ def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Ev
     yield replace(call, counts_only=True)
     if answer is None:
         return None
-    return Counted(LowerBound(call.horizon + 1, refuted_by_counts(task, call.horizon, counts)), counts)
+    evidence = RefutedByCounts(horizon=call.horizon, cheapest=combination_of(task, counts) if counts else None)
+    return Counted(LowerBound(call.horizon + 1, evidence), counts)
 
 
 def plan_with_counts(

@@ -113,10 +113,6 @@ def refuted_up_to(horizon: int, model: "Unrolling", first: int, premise: Evidenc
     return RefutedHorizons(by=by, constraints=model.constraints, first=first, last=horizon, premises=premises)
 
 
-def refuted_by_counts(task: Task, horizon: int, counts: "Counts | None") -> Evidence:
-    return RefutedByCounts(horizon=horizon, cheapest=combination_of(task, counts) if counts else None)
-
-
 def combination_of(task: Task, counts: "Counts") -> CheapestCombination | None:
     """The counts as an equation, if the goal is on one jug. An equation such as 5 = 1×5 would explain nothing."""
     if counts.moves <= 1 or len(one_jug_goals(task)) != 1:

@@ -52,9 +52,8 @@ class ShortestPlan:
         # A small puzzle may have no plan because every path comes to an end. Under classic rules arithmetic decides
         # that, and under `auto` the search does.
         may_end = not task.is_classic and math.prod(capacity + 1 for capacity in task.capacities) <= _FEW_STATES
-        self._look_for_end_at = (
-            8 if may_end and options.cross_check != "auto" and encoding.backend.integers else math.inf
-        )
+        is_worthwhile = may_end and options.cross_check != "auto" and encoding.backend.integers
+        self._look_for_end_at = 8 if is_worthwhile else math.inf
 
     def solve(self, horizon: int, exact: bool, conflicts: int | None) -> Generator[Event, None, Answer]:
         model = self._model

@@ -22,8 +22,7 @@ from jugplan.engines.counting.coefficients import OperatorCounts
 from jugplan.engines.counting.one_jug import one_jug_bound
 from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.engines.counting.totals import fewest_for_total, split_total, worth_splitting
-from jugplan.model import Amount, Task, Total
-from jugplan.model.evidence import Evidence
+from jugplan.model import Amount, Evidence, Task, Total
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from jugplan.model import Task
-from jugplan.model.evidence import Evidence
+from jugplan.model import Evidence, Task
 from jugplan.model.wording import counted
 
 

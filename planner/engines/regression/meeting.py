@@ -1,6 +1,7 @@
 """Two searches over patterns, one backwards from the goal and one forwards from the start."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache, partial
 
 from jugplan.engines.regression import estimates
 from jugplan.engines.regression.ends import count_start_keys, goal_keys, start_keys
@@ -29,7 +30,7 @@ class TwoWaySearch:
         self._corridor: Layers | None = None
         """The backward search, continued only through patterns that the start reaches in time. See `measure`."""
         self._wide = False
-        self._start_counts: dict[int, int] = {}
+        self._start_count = cache(partial(count_start_keys, self.space))
 
     @property
     def forward_depth(self) -> int:
@@ -94,11 +95,6 @@ class TwoWaySearch:
 
     def _all_layers(self) -> list[Layers]:
         return [layers for layers in (self.backward, self.forward, self._corridor) if layers]
-
-    def _start_count(self, most_blocks: int) -> int:
-        if most_blocks not in self._start_counts:
-            self._start_counts[most_blocks] = count_start_keys(self.space, most_blocks)
-        return self._start_counts[most_blocks]
 
     def _widen_if_due(self) -> None:
         due = len(self.backward.frontier) >= _WIDE_LAYER and self.backward.count >= _WORTH_LOADING_NUMPY

@@ -91,9 +91,8 @@ class Regression:
             evidence = StatesSearched(states=states.expanded, moves=states.bound, **self._numbers())
             self.bound = LowerBound(states.bound, evidence)
         elif moves > known:
-            self.bound = LowerBound(
-                moves, PatternsApart(patterns=patterns, forward_depth=forward, backward_depth=backward)
-            )
+            apart = PatternsApart(patterns=patterns, forward_depth=forward, backward_depth=backward)
+            self.bound = LowerBound(moves, apart)
 
     def _numbers(self) -> dict[str, Any]:
         search = self._search

@@ -143,10 +143,9 @@ class Figures:
         axes = figure.subplots()
         for label, style in dots.items():
             _scatter(axes, points[label], style)
-        for which, values in zip(
-            "xy", zip(*(point for label in dots for point in points[label]), strict=True), strict=True
-        ):
-            logarithmic(axes, which, min(values), max(values))
+        capacities, sizes = zip(*(point for label in dots for point in points[label]), strict=True)
+        logarithmic(axes, "x", min(capacities), max(capacities))
+        logarithmic(axes, "y", min(sizes), max(sizes))
         axes.set(xlabel="largest capacity", ylabel="constraints per step")
         return figure
 

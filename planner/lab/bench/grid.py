@@ -44,7 +44,8 @@ def contenders(options: Options, axes: Mapping[str, Any], bfs: bool) -> list[Con
 
 def _combinations(options: Options, axes: Mapping[str, Any], bfs: bool) -> Iterator[Options]:
     lists = {setting: _listed(values) for setting, values in axes.items()}
-    encodings = lists.pop("encoding") or ([options.encoding] if options.encoding else _usable_encodings())
+    encodings = lists.pop("encoding") or ([options.encoding] if options.encoding else [])
+    encodings = encodings or [encoding.name for encoding in list_encodings() if not encoding.error]
     lists["constraints"] = [[spec for spec in _listed(group) if spec != _NONE] for group in lists["constraints"]]
     lists["params"] = _parameter_sets(lists["params"])
     varied = {setting: values for setting, values in lists.items() if values}
@@ -75,10 +76,6 @@ def _what_it_takes(encoding: Spec, keys: set[str]) -> tuple[dict[str, Any], set[
 
 def _key(setting: str) -> str:
     return setting.partition("=")[0].strip()
-
-
-def _usable_encodings() -> list[str]:
-    return [encoding.name for encoding in list_encodings() if not encoding.error]
 
 
 def _listed(values: Any) -> list[Any]:

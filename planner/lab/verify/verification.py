@@ -9,8 +9,7 @@ from typing import Any, Literal, cast, get_args
 from jugplan.formats.puzzles import puzzle_data, puzzle_from, unwrap
 from jugplan.lab.verify.checks import CheckName, Counterexample
 from jugplan.lab.verify.runner import RULE_CHECKS, Coverage, Testing, run_checks
-from jugplan.model import Amounts, Fault, Goal, InputError, Levels, Options, Puzzle, Target, Task, Total
-from jugplan.model.errors import LimitReached
+from jugplan.model import Amounts, Fault, Goal, InputError, Levels, LimitReached, Options, Puzzle, Target, Task, Total
 from jugplan.model.moves import ORDINARY_KINDS, all_moves
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.options import Spec

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from jugplan.display.words import jug_titles
 from jugplan.marking.reading.meanings import number
 from jugplan.marking.reading.phrases import PhraseReader
 from jugplan.marking.reading.statements import (
@@ -156,7 +157,6 @@ class LineReader:
 
     def _report(self, text: str) -> Statements:
         """A line of what `solve` prints: its trace's heading, a row of the trace, or that there is no plan."""
-        puzzle = self._phrases.puzzle
         if self._in_report and (row := _TRACE_ROW.match(text)):
             move, *cells = re.sub("[━╸╺]+", "", text[row.end() :]).rsplit(maxsplit=self._count)
             levels = [StatedLevel(None, number(match[1]) or 0) for match in map(_TRACE_LEVEL.fullmatch, cells) if match]
@@ -165,8 +165,7 @@ class LineReader:
                     *self._phrases.statements(move),
                     Levels(tuple(levels), "start" if move == "start" else "beside"),
                 )
-        titles = puzzle.names or (f"jug {jug}" for jug in puzzle.task.jugs)
-        if "#" in text and text.split() == f"# move {' '.join(titles)}".split():
+        if "#" in text and text.split() == f"# move {' '.join(jug_titles(self._phrases.puzzle))}".split():
             self._in_report = True
             return (Break.TITLE,)
         if outcome := _NO_PLAN_FOUND.fullmatch(text):
