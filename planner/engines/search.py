@@ -22,7 +22,7 @@ _REPORT_SECONDS = 0.025
 """A worker pauses until its parent has read each report, so it reports no more often than this."""
 _WIDE_LAYER = 100
 """A round of numpy's that finds this many states is quicker than the plain loop."""
-_NUMPY_TURN = 20
+_NUMPY_TURN = 40
 """Rounds in a turn. More speed up wide searches with many free moves, and slow down a long, narrow way to the goal."""
 
 
@@ -98,8 +98,8 @@ def _suits_numpy(task: Task) -> bool:
 def _search(task: Task) -> Iterator[_Report]:
     """The plain search and numpy's take turns, so that numpy does the work only where layers are wide.
 
-    numpy keeps the turn while its bound is no lower. Otherwise one narrow round ends its turn. Wide rounds do not prove
-    that it is the quicker, since they may be spent on states that cost more than the best plan.
+    numpy keeps the turn while its bound is no lower. Otherwise its turn is short, and shorter if its rounds are narrow.
+    Even wide rounds do not show that it is the quicker, since they may go to states that cost more than the best plan.
     """
     with_numpy, states = _search_with_numpy(task) if _suits_numpy(task) else iter(()), 0
     for plain in _search_plainly(task):
@@ -110,8 +110,9 @@ def _search(task: Task) -> Iterator[_Report]:
             yield report
             if report.finished:
                 return
-            is_narrow, states = report.states - states < _WIDE_LAYER, report.states
+            is_narrow = report.states - states < _WIDE_LAYER * rounds
             if report.bound < plain.bound and (is_narrow or rounds >= _NUMPY_TURN):
+                states = report.states
                 break
 
 
