@@ -13,6 +13,8 @@ _SUCCESSORS_AT_ONCE = 8_000_000
 _COST_UNIT = 2**24
 """A label is cost × _COST_UNIT + moves, so that ties in cost go to fewer moves."""
 _NO_LABEL = 2**62
+_SMALL_BATCH = 4
+"""Batches are this many times smaller while the cheapest states form a chain, since work far ahead is often wasted."""
 
 
 class LayeredSearch:
@@ -113,7 +115,7 @@ class CostSearch:
         self._near_size = 0
 
     def steps(self) -> Iterator[None]:
-        """Yields after each piece of work. Raises OverflowError rather than let a label pass 63 bits."""
+        """Yields after each piece of work. Raises OverflowError rather than let a label or a number overflow."""
         task, rules = self._rules.task, self._rules
         prices = np.array([task.objective.price(move) * _COST_UNIT + 1 for move in task.moves], np.int64)[:, None]
         rates = np.array([task.rate(move) * _COST_UNIT for move in task.moves], np.int64)[:, None]
@@ -126,12 +128,14 @@ class CostSearch:
         self._open(self._labels[start], start)
         never_visited = self._numbering.count - 1
 
+        in_chain = False  # Whether the cheapest label is one move longer than in the round before.
         for _ in range(_COST_UNIT - 1):  # Each round adds at most one move to a label.
-            labels, numbers = self._cheapest_open()
-            self.bound = divmod(int(labels.min(initial=self._best)), _COST_UNIT)
+            labels, numbers = self._cheapest_open(rules.at_once // _SMALL_BATCH + 1 if in_chain else rules.at_once)
+            before, self.bound = self.bound, divmod(int(labels.min(initial=self._best)), _COST_UNIT)
+            in_chain = self.bound[1] == before[1] + 1
             if not len(labels):
                 return
-            if int(labels.max()) + dearest_move >= _NO_LABEL:
+            if int(labels.max()) + dearest_move >= _NO_LABEL or self.states > 2**30:
                 break
             yield from self._make_room(len(numbers) * len(task.moves))
             successors, shifted = rules.successors(self._numbering.keys[numbers])
@@ -149,7 +153,7 @@ class CostSearch:
             self._open(offers[kept], reached[kept])
             self.states = self._numbering.count - never_visited
             yield
-        raise OverflowError("the labels do not fit 63 bits")
+        raise OverflowError("the search has outgrown its integers")
 
     def _make_room(self, more: int) -> Iterator[None]:
         yield from self._numbering.make_room(more)
@@ -167,9 +171,8 @@ class CostSearch:
         if not is_near.all():
             self._far.append(entries.compress(~is_near, axis=1))
 
-    def _cheapest_open(self) -> Integers:
+    def _cheapest_open(self, size: int) -> Integers:
         """Take a batch out of the open states. It is empty only if none of them could lead to a better plan."""
-        size = self._rules.at_once
         while True:
             if (self._near.shape[1] < size and self._far) or self._near.shape[1] > 2 * self._near_size:
                 entries = self._worth_expanding(np.hstack([self._near, *self._far]))
