@@ -23,6 +23,7 @@ from jugplan.marking.walk import Mistake, Units, Walk, called
 from jugplan.model import InputError, Move, Puzzle, State
 from jugplan.model.errors import quoted
 from jugplan.reference.replay import replay
+from jugplan.reference.rules import after
 
 _MILLILITRES = {"m": 1, "l": 1000, "o": 30, "p": 480, "q": 960, "g": 3840}
 """The units by first letter. Those from the ounce to the gallon are rounded, but their ratios are exact."""
@@ -102,7 +103,7 @@ class Marking:
             case Remark(what, refusal):
                 self.remarks[what] = refusal
             case Break.NONE:
-                self._breaks.discard(Break.TITLE)
+                self._breaks -= {Break.COMMENT, Break.TITLE}
             case Break():
                 self._breaks.add(statement)
             case Count():
@@ -132,6 +133,9 @@ class Marking:
             walk.reject_last(cause)
 
     def _play(self, moves: list[Move]) -> None:
+        comment, start = self._passed.get(Break.COMMENT), self._task.start
+        if comment and comment[1] == len(self.walk.moves) and after(self._task, start, moves[0]) == start:
+            del self._passed[Break.COMMENT]  # No attempt can begin with this move, so the plan goes on.
         self.walk.play(moves)
         self._last, self.jugs.it = "move", None if moves[-1].kind == "pour" else moves[-1].jugs[0]
 
@@ -270,9 +274,9 @@ class Marking:
     def _before_step(self, line: Line) -> None:
         walk, surest = self.walk, max(self._breaks, default=None)
         self._breaks.clear()
-        if not surest or not (surest >= Break.TITLE if walk.illegal else walk.moves):
+        if not surest or not (surest >= Break.COMMENT if walk.illegal else walk.moves):
             return
-        if surest == Break.SUMMARY or (surest == Break.TITLE and walk.verdict == "reached"):
+        if surest == Break.SUMMARY or (surest >= Break.COMMENT and walk.verdict == "reached"):
             self._check_same_plan()
             self._again_at, self._earlier_moves = line.place, walk.moves
             self._begin()
@@ -289,7 +293,7 @@ class Marking:
         walk = self.walk
         advice = "number one plan straight through, with `Summary:` before a repeat and // before a comment"
         for kind, (place, count) in self._passed.items():
-            if kind == Break.TITLE:
+            if kind >= Break.COMMENT:
                 raise InputError(f"{place} may begin a second attempt; {advice}")
             first, second, third = (walk.moves[n * count : (n + 1) * count] for n in range(3))
             may_repeat = second == first or (count > 1 and walk.illegal and not second)  # A jump lists no move.

@@ -40,6 +40,11 @@ _TRACE_ROW = re.compile(r"\s*+[0-9]++  (?=.*/)")
 _TRACE_LEVEL = re.compile(r"([0-9]{1,40}(?:\.[0-9]{1,40})?)/[0-9.]++")
 _NO_PLAN_FOUND = re.compile(r"(Unsolvable|Too long|Unknown): .* \([0-9.]++ s\)\.")
 _WHOLE_ANSWER = re.compile(r"\W*+case\b|[^0-9]*\\boxed|\[\W*+(?:fill|empty|pour)[^]]*,[^]]*+]\W*+$", re.IGNORECASE)
+_STARTS_OVER = (
+    "attempt|tr[yi]|retry|again|another|alternat|second|2nd|new|plan|way|method|option|approach|idea|version|solution"
+    "|answer|final|correct|fix|better|instead|wrong|mistake|oops|wait|actually|sorry|ignore|scratch|start|restart|or\\b"
+)
+_PLAIN_COMMENT = re.compile(rf"\s*+#\s*+(?=[a-z])(?!.*\b(?:{_STARTS_OVER}))")
 _BOX = re.compile(r"\\boxed(.*\})")
 _LIST_ITEM_GOES_ON = re.compile(r"[\s|]|[-*•] |\W*+[a-z0-9]")
 
@@ -62,6 +67,7 @@ class LineReader:
         self._step: int | None = None
         self._step_is_state = False  # As in `State 2: (4, 5)`, which may share its number with a move.
         self._step_taken = False  # Whether a move or a state has followed that step number.
+        self._ones = 0  # How many moves in a row were numbered `1.`, which Markdown shows as 1, 2, 3.
         self._place = self._unread = ""  # The line in hand, and why the first remark since a step number was not read.
 
     def read(self, place: str, part: str | PlainMoves | dict[str, str]) -> Statements:
@@ -92,6 +98,7 @@ class LineReader:
         if not {Action, PlainMoves, Levels, NoPlan}.isdisjoint(kinds):
             self._begun = self._step_taken = True
         self._no_plan |= NoPlan in kinds
+        self._ones = 0 if Break.SUMMARY in statements else self._ones
         if Levels in kinds:
             self._unused_headings = ""
         self._after_states = kinds.count(Levels) > 1
@@ -210,7 +217,8 @@ class LineReader:
             text = f"{pair[1]} -> {pair[2]}"  # Some judges ask for each pour as two jug numbers.
         step, rest = self._without_step_number(text)
         if self._is_comment(text, step, rest):
-            return (Break.TITLE,) if text.lstrip().startswith("#") else ()  # It may be a Markdown heading.
+            kind = Break.COMMENT if _PLAIN_COMMENT.match(text) else Break.TITLE  # It may be a Markdown heading.
+            return (kind,) if text.lstrip().startswith("#") else ()
         if not self._begun and (opening := self._opening(text, step)):
             return opening
         statements = self._phrases.statements(rest.lstrip().lstrip("#"))
@@ -222,7 +230,12 @@ class LineReader:
         if _WHOLE_ANSWER.match(text):
             return (Break.TITLE, *statements)
         if step is not None:
-            self._count_step(step, statements)
+            is_one = text.startswith("1. ") and list(map(type, statements)).count(Action) == 1
+            if is_one and self._ones and self._after_numbered_move and self._break is None:
+                self._ones += 1
+            else:
+                self._count_step(step, statements)
+                self._break, self._ones = Break.TITLE if self._ones > 1 else self._break, int(is_one)
             self._after_numbered_move = Action in map(type, statements)
             return statements
         match statements:

@@ -64,8 +64,9 @@ class Break(IntEnum):
     NONE = 0  # A rising step number, which shows that the plan goes on under a title.
     LINE = 1  # A line with several steps.
     BLANK = 2
-    TITLE = 3
-    SUMMARY = 4
+    COMMENT = 3  # A `#` line that does not look like a heading.
+    TITLE = 4
+    SUMMARY = 5
 
 
 class NoPlan(NamedTuple):
