@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from jugplan.marking.check import Check
     from jugplan.marking.reading.statements import Numbering
     from jugplan.marking.reading.text import PlanLike
+    from jugplan.questions import Side
     from jugplan.questions.closest import Closest
     from jugplan.questions.explore import Exploration
     from jugplan.questions.generate import Generated
-    from jugplan.questions.nearness import Side
     from jugplan.questions.plans import ListedPlan
     from jugplan.questions.sampling import Request
 

@@ -22,7 +22,6 @@ from weakref import WeakKeyDictionary
 from jugplan.model import Options
 from jugplan.model.errors import InputError, described, quoted, unknown
 from jugplan.model.options import Spec, key_values
-from jugplan.plugins.imports import with_imports
 from jugplan.solving.encoding import AnyEncoding, Encoding
 from jugplan.solving.move_encodings import MOVE_ENCODINGS, MoveEncoding
 from jugplan.solving.pickling import Pickled, defining_modules, own_methods, pickled, unpickled
@@ -71,6 +70,8 @@ def source_file(spec: Spec | None) -> Path | None:
 
 def plugin_files(options: Options) -> tuple[Path, ...]:
     """The users' files that these options run or import, and those beside them, which they may import."""
+    from jugplan.plugins.imports import with_imports
+
     files = [file for spec in specs(options) if (file := source_file(spec))]
     beside = [other for file in files for other in (*with_imports([file]), *sorted(file.parent.glob("*.py")))]
     of_classes = {Path(file) for spec in specs(options) if isinstance(spec, Pickled) for file in spec.files.values()}
@@ -142,6 +143,8 @@ def load_rule(spec: Spec) -> type[Rule]:
 
 def source_files(plugin: type[Plugin]) -> list[Path]:
     """The files that define a loaded class and its bases outside the core, and the user's files that they import."""
+    from jugplan.plugins.imports import with_imports
+
     recorded = [file for base in plugin.__mro__ if isinstance(files := _origins.get(base), list) for file in files]
     names = [name for name in defining_modules(plugin, outside="jugplan.solving") if name not in (_MODULE, "__main__")]
     if isinstance(_origins.get(plugin), bytes):  # The pickle holds the code, but only names what the code imports.

@@ -19,6 +19,7 @@ from jugplan.model import (
     Task,
     Total,
 )
+from jugplan.model.amounts import written
 from jugplan.model.assumptions import refuse_rule
 from jugplan.model.events import OnProgress, PlanFound, Stopped, Unsolvable
 from jugplan.model.ranges import check_choice, check_whole
@@ -26,7 +27,8 @@ from jugplan.model.wording import counted
 from jugplan.plugins.registry import located
 from jugplan.portfolio.solve import run_engines, task_with_goal
 from jugplan.portfolio.state import SolveState
-from jugplan.questions.nearness import Nearest, Side, candidates, search_nearest
+from jugplan.questions import Side
+from jugplan.questions.nearness import Nearest, candidates, search_nearest
 from jugplan.runtime.runner import Job, stream
 
 _FIRST_SEARCH_SECONDS = 1.0
@@ -44,6 +46,17 @@ class Closest:
     distance: Amount | None = None
     proved: bool = False
     """Whether no nearer amount can be made. The status is `optimal` only if this holds too."""
+
+    def sentence(self) -> str:
+        """How far the amount is from the goal's, and why. It is empty if no other amount was made."""
+        if self.amount is None or not self.distance:
+            return ""
+        claim = "Closest" if self.proved else "Closest so far"
+        line = f"{claim}: {written(self.amount)}, which is {written(self.distance)} away"
+        if self.result.status == "optimal":
+            # The reason may end with the proof that the plan is best, which has a line of its own.
+            return f"{line}, because {str(self.result.reason).removesuffix(f'; {self.result.proof}')}."
+        return f"{line}." if self.proved else f"{line}. Stopped because {self.result.reason}."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,13 +4,11 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, takewhile
-from typing import Literal
 
 from jugplan.arithmetic.invariants import possible_remainders
 from jugplan.model import Plan, Target, Task, Total
+from jugplan.questions import Side
 from jugplan.reference.search import Route, best_routes
-
-Side = Literal["both", "below", "above"]
 
 
 @dataclass(frozen=True)

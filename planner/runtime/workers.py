@@ -16,7 +16,6 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple, cast
 
 from jugplan.model import Fault
-from jugplan.runtime import guard
 
 GREETING = b"jugplan's worker is ready\n"
 """A worker's replies begin after this. Anything before it was printed by Python's start-up files."""
@@ -134,7 +133,9 @@ class Worker:
             if self._process and self._process.returncode is None:
                 (os.kill if sys.platform == "win32" else os.killpg)(self._process.pid, number)
                 if self._guard:
-                    guard.signal_session(self._process.pid, number)
+                    from jugplan.runtime.guard import signal_session
+
+                    signal_session(self._process.pid, number)
 
     def close_pipes(self) -> None:
         assert self._process
@@ -145,6 +146,8 @@ class Worker:
     def _start_guard(self) -> None:
         """Give the worker a temporary folder of its own, and a process that cleans up after it."""
         import tempfile
+
+        from jugplan.runtime import guard
 
         assert self._process
         with lock, self._reaping:

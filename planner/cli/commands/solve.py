@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TextIO, get_args
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, get_args
 
 import click
 
@@ -20,12 +20,14 @@ from jugplan.formats.results import json_line, result_data
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
 from jugplan.model.ranges import check_whole
 from jugplan.plugins.registry import located, plugin_files
-from jugplan.questions.closest import Closest, closest
-from jugplan.questions.closest_report import closest_data, closest_line
-from jugplan.questions.nearness import Side
+from jugplan.questions import Side
 from jugplan.questions.solve import solve_puzzle
 
-Ask = Callable[..., Result | Closest]
+if TYPE_CHECKING:
+    from jugplan.questions.closest import Closest
+
+Answer: TypeAlias = "Result | Closest"
+Ask = Callable[..., Answer]
 _MAX_JOBS = 1024
 
 
@@ -67,6 +69,8 @@ def command(
     check_whole("jobs", jobs, 1, _MAX_JOBS)
     ask: Ask = partial(solve_puzzle, options=options, certify=certify and certificate is None)
     if settle:
+        from jugplan.questions.closest import closest
+
         ask = partial(closest, options=options, within=most_moves, side=side or "both")
     elif most_moves is not None or side:
         raise InputError(f"{'side' if side else 'within'}: only goes with --closest")
@@ -129,7 +133,7 @@ def _save_certificate(path: str, puzzle: Puzzle, result: Result, budget: Budget)
     return replace(result, certified=True, seconds=budget.elapsed)
 
 
-def _save_page(path: str, answer: Result | Closest) -> bool:
+def _save_page(path: str, answer: Answer) -> bool:
     from jugplan.pictures.page import plan_page, why_no_page
 
     result = _result(answer)
@@ -137,7 +141,7 @@ def _save_page(path: str, answer: Result | Closest) -> bool:
     if problem := why_no_page(result):
         click.echo(f"jugplan: {path} was not written, because {problem}", err=True)
         return False
-    note = closest_line(answer) if isinstance(answer, Closest) and answer.distance else ""
+    note = "" if isinstance(answer, Result) else answer.sentence()
     save_picture(path, plan_page(result.puzzle, result, note))
     return True
 
@@ -153,13 +157,13 @@ def _save_proof(folder: str, puzzle: Puzzle, result: Result, options: Options) -
     return proof.status == "written" or result.plan == ()
 
 
-def _report_in_batch(show: Callable[..., None], entry: Entry, puzzle: Puzzle, answer: Result | Closest) -> int:
+def _report_in_batch(show: Callable[..., None], entry: Entry, puzzle: Puzzle, answer: Answer) -> int:
     show(entry.id, puzzle, answer)
     status = _result(answer).status
     return exits.SUCCESS if status == "unsolvable" else exits.BY_STATUS[status]
 
 
-def _watched(ask: Ask, stages_to: TextIO | None, puzzle: Puzzle) -> Result | Closest:
+def _watched(ask: Ask, stages_to: TextIO | None, puzzle: Puzzle) -> Answer:
     """Answer while printing each stage, or else while showing a status line on a terminal."""
     if stages_to is None:
         with progress_line() as on_progress:
@@ -171,16 +175,16 @@ def _watched(ask: Ask, stages_to: TextIO | None, puzzle: Puzzle) -> Result | Clo
     return answer
 
 
-def _result(answer: Result | Closest) -> Result:
-    return answer.result if isinstance(answer, Closest) else answer
+def _result(answer: Answer) -> Result:
+    return answer if isinstance(answer, Result) else answer.result
 
 
-def _show(
-    identifier: Any, puzzle: Puzzle, answer: Result | Closest, as_json: bool, every_move: bool, verbose: bool
-) -> None:
+def _show(identifier: Any, puzzle: Puzzle, answer: Answer, as_json: bool, every_move: bool, verbose: bool) -> None:
     result = _result(answer)
     if as_json:
-        data = result_data(result, identifier) | (closest_data(answer) if isinstance(answer, Closest) else {})
+        data = result_data(result, identifier)
+        if not isinstance(answer, Result):
+            data |= {"closest": answer.amount, "distance": answer.distance, "closest_proved": answer.proved}
         print(json_line(data | {"attempts": result.attempts} if verbose else data))
     else:
         from jugplan.display.terminal import print_trace, summary_lines
@@ -188,7 +192,7 @@ def _show(
         if result.plan is not None:
             print_trace(puzzle, result.plan, every_move)
             print()
-        if isinstance(answer, Closest) and answer.distance:
-            print(closest_line(answer))
+        if not isinstance(answer, Result) and answer.distance:
+            print(answer.sentence())
         print(*summary_lines(puzzle, result), sep="\n")
     sys.stdout.flush()
