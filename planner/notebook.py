@@ -7,7 +7,7 @@ from typing import TypeVar
 from jugplan.display.rows import Gap, abbreviated
 from jugplan.display.tables import Cell, Table, template
 from jugplan.display.terminal import summary_lines, trace_lines
-from jugplan.display.words import counted, goal_text, jug_titles, listed, move_text, price_lines, rules_text
+from jugplan.display.words import counted, goal_text, jug_titles, listed, price_lines, rules_text
 from jugplan.marking.check import Check
 from jugplan.marking.report import check_lines
 from jugplan.model import Amount, Plan, Puzzle, Result, State
@@ -75,7 +75,7 @@ def _trace(puzzle: Puzzle, plan: Plan) -> Table:
             Cell(f"{task.written(level)}/{task.written(capacity)}", fill=level / max(capacity, 1))
             for level, capacity in zip(state, task.capacities, strict=True)
         )
-        return [Cell(step), Cell(move_text(puzzle, plan[step - 1]) if step else "start"), *levels]
+        return [Cell(step), Cell(plan[step - 1].text(puzzle.labels) if step else "start"), *levels]
 
     rows = _rows(chain([task.start], replay(task, plan)), len(plan) + 1, row, "more move")
     return Table(["#", "move", *jug_titles(puzzle)], rows)

@@ -18,13 +18,12 @@ from jugplan.arithmetic.scaling import common_divisor, goal_amounts
 from jugplan.model import Amounts, Evidence, Levels, Target, Task, Total
 from jugplan.model.assumptions import ORDINARY_MOVES
 
-INVARIANTS_ASSUME = ORDINARY_MOVES
 _MAX_REMAINDERS = 2**14
 
 
 def violated_invariant(task: Task) -> Evidence | None:
     """Why the task has no plan, or None if no short argument shows that."""
-    if met_at_start(task) or not INVARIANTS_ASSUME.holds_for(task):
+    if met_at_start(task) or not ORDINARY_MOVES.holds_for(task):
         return None
     return _capacity(task) or _divisor(task) or _conservation(task) or _no_extreme_jug(task) or _forbidden(task)
 
@@ -97,7 +96,7 @@ def _conservation(task: Task) -> WaterIsConserved | None:
 
 def least_cost_of_water(task: Task) -> int:
     """Water that the goal needs beyond the start's must come from the tap, at the lowest rate of any fill at least."""
-    needed = max(sum(goal_amounts(task.goal)) - sum(task.start), 0) if INVARIANTS_ASSUME.holds_for(task) else 0
+    needed = max(sum(goal_amounts(task.goal)) - sum(task.start), 0) if ORDINARY_MOVES.holds_for(task) else 0
     return needed * min((task.rate(move) for move in task.moves if move.kind == "fill"), default=0)
 
 

@@ -9,7 +9,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from jugplan.display.rows import Gap, abbreviated
-from jugplan.display.words import counted, jug_titles, level_width, listed, move_text
+from jugplan.display.words import counted, jug_titles, level_width, listed
 from jugplan.model import Move, Plan, Puzzle, State
 from jugplan.reference.replay import replay
 from jugplan.reference.rules import meets_goal
@@ -41,7 +41,7 @@ class _Trace:
         self.console = console
         self.most_moves = None if every_move else LONGEST_IN_FULL
         self.titles = jug_titles(puzzle)
-        self.actions: dict[Move | None, str] = {move: move_text(puzzle, move) for move in set(plan)}
+        self.actions: dict[Move | None, str] = {move: move.text(puzzle.labels) for move in set(plan)}
         self.actions[None] = "start"
         self.step_width = len(str(len(plan)))
         self.action_width = max(map(cell_len, self.actions.values()))

@@ -13,7 +13,6 @@ from jugplan.display.words import (
     free_move_lines,
     jug_titles,
     level_width,
-    move_text,
     plan_cost_text,
     search_name,
 )
@@ -46,11 +45,11 @@ def trace_lines(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
     capacities = [task.written(capacity) for capacity in task.capacities]
     widths = [max(cell_len(heading), level_width(task, jug)) for jug, heading in enumerate(headings)]
     step_width = len(str(len(plan)))
-    move_width = max(map(cell_len, ["start", *(move_text(puzzle, move) for move in set(plan))]))
+    move_width = max(map(cell_len, ["start", *(move.text(puzzle.labels) for move in set(plan))]))
 
     @cache
     def action(move: Move) -> str:
-        return set_cell_size(move_text(puzzle, move), move_width)
+        return set_cell_size(move.text(puzzle.labels), move_width)
 
     # One format for the whole row, because a plan can have millions of them.
     cells = (f"%{width - 1 - len(capacity)}s/{capacity}" for capacity, width in zip(capacities, widths, strict=True))

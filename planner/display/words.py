@@ -20,10 +20,6 @@ def level_width(task: Task, jug: int) -> int:
     return len(f"{task.capacities[jug] // 10**task.places}/{task.written(task.capacities[jug])}") + decimals
 
 
-def move_text(puzzle: Puzzle, move: Move) -> str:
-    return move.text(puzzle.labels)
-
-
 def cost_text(puzzle: Puzzle, cost: Amount) -> str:
     return puzzle.task.objective.text(cost)
 
@@ -64,7 +60,7 @@ def price_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:
 def _moves_text(puzzle: Puzzle, moves: list[Move], most: int | None) -> str:
     """Such as `every fill and pour 0 1`."""
     partly = {move.kind for move in set(puzzle.moves).difference(moves)}
-    words = (move_text(puzzle, move) if move.kind in partly else f"every {move.kind}" for move in moves)
+    words = (move.text(puzzle.labels) if move.kind in partly else f"every {move.kind}" for move in moves)
     return listed(dict.fromkeys(words), most=most)
 
 

@@ -11,7 +11,6 @@ from jugplan.display.words import (
     counted,
     free_move_lines,
     goal_text,
-    move_text,
     plan_cost_text,
     state_text,
 )
@@ -48,7 +47,7 @@ def check_lines(puzzle: Puzzle, check: Check, most_moves: int | None = None) -> 
 
 def _verdict(puzzle: Puzzle, check: Check) -> str:
     if check.step is not None:
-        move = f" ({move_text(puzzle, check.plan[check.step - 1])})" if check.step <= len(check.plan) else ""
+        move = f" ({check.plan[check.step - 1].text(puzzle.labels)})" if check.step <= len(check.plan) else ""
         return f"Illegal at move {check.step:,}{move}: {check.cause}."
     if check.verdict == "reached":
         return f"Reached: the plan ends with {goal_text(puzzle)}. It {_takes(puzzle, check.cost, len(check.plan))}."
@@ -63,7 +62,7 @@ def _finish(puzzle: Puzzle, finish: Result, most_moves: int | None) -> str:
         return f"From here the goal can no longer be reached: {finish.reason}."
     if finish.plan is None or finish.cost is None:
         return f"No way to finish was found: {finish.reason}."
-    moves = ", ".join(move_text(puzzle, move) for move in finish.plan[:most_moves])
+    moves = ", ".join(move.text(puzzle.labels) for move in finish.plan[:most_moves])
     if most_moves is not None and len(finish.plan) > most_moves:
         moves += f", and {len(finish.plan) - most_moves:,} more (--all shows them)"
     way = "The best way to finish" if finish.status == "optimal" else "One way to finish, which may not be the best,"

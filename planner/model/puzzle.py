@@ -118,7 +118,7 @@ class Puzzle(Displayable):
         if any(map(places_of, self._every_amount())):
             raise InputError("rule: a rule needs whole amounts; state the puzzle in a smaller unit")
         if self.minimize in ("poured", "drawn", "wasted"):
-            raise InputError(f"minimize: {self.minimize} counts only ordinary moves; with a rule, give rates instead")
+            raise InputError(f'minimize: {self.minimize} counts only ordinary moves; give rates, such as "fill *=1"')
         return self.rule.for_jugs(tuple(map(int, self.capacities)))
 
     @property

@@ -14,7 +14,6 @@ from jugplan.display.words import (
     goal_text,
     jug_titles,
     listed,
-    move_text,
     plan_cost_text,
     rules_text,
     state_text,
@@ -191,7 +190,7 @@ class _Drawing:
             inwards = math.copysign(1, ((self.middle - start) / (end - start)).imag)
             arrow = self._arrow(group, start, end, inwards * bent * min(72, 30 + abs(end - start) / 8), 12)
             move = next(move for move, reached in successors(self.task, state) if reached == successor)
-            SubElement(arrow, "title").text = self._shown(f"{step}. {move_text(self.puzzle, move)}")
+            SubElement(arrow, "title").text = self._shown(f"{step}. {move.text(self.puzzle.labels)}")
 
     def _arrow(self, parent: Element, start: _Point, end: _Point, bend: float, head: float) -> Element:
         control = (start + end) / 2 + _unit(end - start) * 1j * bend

@@ -58,6 +58,10 @@ def installed(kind: str = "encoding") -> list[str]:
     return [*(plugin.name for plugin in KINDS[kind].built_in), *sorted(_entry_points(kind))]
 
 
+def is_installed(encoding: Spec) -> bool:
+    return str(getattr(encoding, "name", encoding)).partition(":")[0] in installed()
+
+
 def specs(options: Options) -> list[Spec]:
     return [*filter(None, [options.encoding]), options.move_encoding, options.strategy, *options.constraints]
 

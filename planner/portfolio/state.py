@@ -10,11 +10,12 @@ from jugplan.model.amounts import written
 from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
 from jugplan.model.evidence import FAMILIES, Family
 from jugplan.model.result import CrossCheck
+from jugplan.plugins.registry import is_installed
 from jugplan.reference.replay import BadPlan, verified_cost
 
 _REPLAY_STRIDE = 20_000
-_KEEP_TO_RULES = "; an encoding must not change the rules, but --rule adds moves (see docs/rules.md)"
-_VERIFY_RULE = "; `jugplan verify --rule` shows where a rule's function and constraints differ"
+_KEEP_TO_RULES = "; an encoding must not change what a move does, so to add moves use --rule, as in docs/rules.md"
+_VERIFY_RULE = "; `jugplan verify --rule` shows where a rule's function and constraints differ (see docs/rules.md)"
 
 
 class ReplayedPlan(NamedTuple):
@@ -44,6 +45,7 @@ class SolveState:
         self._solvable: dict[str, Evidence] = {}
         self._attempts: list[Attempt] = []
         self._limits: set[str] = set()
+        self._has_own_encoding = options.encoding is not None and not is_installed(options.encoding)
 
     def record(self, engine: str, event: Event, during_replay: Callable[[], None] = lambda: None) -> None:
         """Raises Disagreement if the event is an illegal plan, or contradicts an earlier claim.
@@ -70,9 +72,8 @@ class SolveState:
             case Stopped(reason) if reason:
                 self._limits.add(reason)
         if contradiction := next(self._contradictions(), None):
-            raise Disagreement(
-                f"two answers contradict each other: {contradiction}{_VERIFY_RULE if self.task.rule else ''}"
-            )
+            advice = _VERIFY_RULE if self.task.rule else _KEEP_TO_RULES if self._has_own_encoding else ""
+            raise Disagreement(f"two answers contradict each other: {contradiction}{advice}")
 
     @property
     def is_solvable(self) -> bool:
@@ -125,7 +126,10 @@ class SolveState:
     def _verdict(self) -> Result:
         task, limit = self.task, f"the limit of {self.options.max_moves:,} moves"
         if evidence := next(filter(None, map(self._unsolvable.get, ENGINES)), None):
-            return Result(status="unsolvable", found_by=evidence.by, reason=evidence.explain(task), evidence=evidence)
+            reason = evidence.explain(task)
+            if self._has_own_encoding and not task.rule:  # Its author may think that it changed the puzzle.
+                reason = f"with ordinary fills, empties and pours, {reason}{_KEEP_TO_RULES}"
+            return Result(status="unsolvable", found_by=evidence.by, reason=reason, evidence=evidence)
         if engine := self._prover_of_too_long():
             reason = f"a plan exists, but the best one is longer than {limit}"
             bounds = filter(None, [self._move_bounds.get(engine), self._cost_bounds.get(engine)])

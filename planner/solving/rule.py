@@ -54,7 +54,7 @@ class CheckedRule:
             raise self._mistake("moves", f"lists more than {MAX_MOVES:,} moves")
         for move in self.moves:
             if not isinstance(move, RuleMove) or not set(move.jugs) <= set(range(len(capacities))):
-                raise self._mistake("moves", f"lists {quoted(move)}, which is not a RuleMove on this puzzle's jugs")
+                raise self._mistake("moves", f"lists {quoted(move)}, which is not a RuleMove on jugs of {capacities}")
         if len(set(map(str, self.moves))) < len(self.moves):
             raise self._mistake("moves", "lists two moves that are written alike")
 
@@ -72,7 +72,7 @@ class CheckedRule:
             if not isinstance(jug, Integral) or jug not in move.jugs:
                 raise self._mistake("apply", f"changes jug {jug!r}, which `{move}` does not list")
             if not isinstance(level, Integral) or not 0 <= int(level) <= self._capacities[jug]:
-                wrong = f"{quoted(level)}, which is not a whole number from 0 to {self._capacities[jug]}"
+                wrong = f"{level!r}, which is not a whole number from 0 to {self._capacities[jug]}"
                 raise self._mistake("apply", f"says that `{move}` from {state} leaves jug {jug} at {wrong}")
             levels[jug] = int(level)
         return state if tuple(levels) == state else tuple(levels)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import product
 
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
@@ -22,7 +23,7 @@ _FEW_STATES = 10_000
 """With more states than this, showing that every path comes to an end takes too long."""
 _FEW_LEVELS = 500
 """Under a rule, jugs that hold at most this much in all get a literal for each level, so that the solver can learn
-which states fail. For examples/plugins/marks.py, that cuts the conflicts at horizon 5 from 35,000 to under 3,000."""
+which states fail. For examples/plugins/marks.py, that cuts the conflicts at horizon 5 from 35,000 to 12,000."""
 
 
 def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
@@ -46,7 +47,7 @@ class ShortestPlan:
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options, bound: LowerBound) -> None:
         self._name, self._bound = encoding.name, bound
         self._new_model = partial(Unrolling, task, encoding, options)
-        self._model, self._with_literals = self._new_model(), 0
+        self._model = self._new_model()
         has_counts = options.bounds and encoding.backend.integers and COUNTS_ASSUME.holds_for(task)
         self._colours = Colours(self._model) if has_counts else None
         # A small puzzle may have no plan because every path comes to an end. Under classic rules arithmetic decides
@@ -60,9 +61,11 @@ class ShortestPlan:
         with ExitStack() as for_this_horizon:
 
             def build(horizon: int) -> list[Lit]:
+                capacities, first_new = model.task.capacities, len(model.levels)
                 assumptions = model.exactly(horizon) if exact else model.at_most(horizon)
-                if model.task.rule and sum(model.task.capacities) <= _FEW_LEVELS:
-                    self._add_level_literals()
+                if model.task.rule and sum(capacities) <= _FEW_LEVELS:
+                    for time, jug in product(range(first_new, len(model.levels)), model.task.jugs):
+                        model.builder.exactly_one([model.level_is(time, jug, at) for at in range(capacities[jug] + 1)])
                 if self._colours:
                     for_this_horizon.enter_context(self._colours.with_any_counts(horizon))
                 return assumptions
@@ -73,13 +76,6 @@ class ShortestPlan:
         self._look_for_end_at = math.inf
         yield PlanFound(plan := model.plan(), self._name)
         return plan
-
-    def _add_level_literals(self) -> None:
-        model = self._model
-        for time in range(self._with_literals, len(model.levels)):
-            for jug, capacity in enumerate(model.task.capacities):
-                model.builder.exactly_one([model.level_is(time, jug, amount) for amount in range(capacity + 1)])
-        self._with_literals = len(model.levels)
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
         refuted = refuted_up_to(horizon, self._model, self._bound.moves, self._bound.evidence)

@@ -44,12 +44,10 @@ class Unrolling:
         With `text`, the model can be printed but not solved.
         """
         move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)
-        if not encoding.backend.integers:
-            refuse_rule(task, f"{encoding.name}, like every encoding that is not for CP-SAT,")
         for plugin in (encoding, move_encoding):
+            if plugin.assumes.ordinary_moves or not encoding.backend.integers:  # A rule's constraints are for CP-SAT.
+                refuse_rule(task, plugin.name)
             if not plugin.assumes.holds_for(task):
-                if plugin.assumes.ordinary_moves:
-                    refuse_rule(task, plugin.name)
                 raise InputError(f"encoding: this puzzle lacks what {plugin.name} assumes")
         check_size(encoding, task, 0)
         self.task = task
@@ -156,6 +154,8 @@ class Unrolling:
                 builder.implies(condition, [after[source].empty])
             elif target is not None:
                 builder.implies(condition, [after[target].full])
+        if self.task.rule and time == 1 and (problem := builder.model.validate()):
+            raise PluginError(f"CP-SAT refuses the constraints of {self.task.rule.name}: {problem.splitlines()[0]}")
         touched = [self._move_encoding.touches(choices, jug, f"jug {jug} touched @{time}") for jug in self.task.jugs]
         for jug in self.task.jugs:
             self.encoding.unchanged(builder.negated(touched[jug]), before[jug], after[jug])

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from jugplan import Goal, InputError, Move, Puzzle
 from jugplan.display.terminal import trace_lines
-from jugplan.display.words import move_text
 from jugplan.marking import plan_files
 from jugplan.marking.readings import read_plan
 from jugplan.model.budget import Budget
@@ -260,7 +259,7 @@ def test_awkward_names_are_read_rightly_or_called_ambiguous(names, plan, separat
     except InputError:
         assume(False)
     try:
-        read = moves(separator.join(move_text(puzzle, move) for move in plan), puzzle)
+        read = moves(separator.join(move.text(puzzle.labels) for move in plan), puzzle)
     except InputError as error:
         read = str(error)
     assert read == tuple(plan) or "two ways" in read

@@ -19,7 +19,9 @@ from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.suites import read_suite
 from jugplan.lab.verify.checks import Counterexample
 from jugplan.lab.verify.runner import run_checks
+from jugplan.model.events import PlanFound
 from jugplan.plugins import registry
+from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import after, move_cost
 from jugplan.reference.search import best_plan, breadth_first
@@ -218,8 +220,23 @@ def test_an_encoding_that_changes_a_pour_is_pointed_to_rules():
             self.model.add(source_after.value == source.value - target.value).only_enforce_if(when)
 
     puzzle = Puzzle([24] * 3, Goal(levels=[8, 8, 8]), start=[11, 7, 6], **SEALED)
-    with pytest.raises(jugplan.Disagreement, match="must not change the rules, but --rule adds moves"):
+    advice = "use --rule, as in docs/rules.md"
+    with pytest.raises(jugplan.Disagreement, match=f"replay .*{advice}"):
         in_process.result(puzzle, encoding=Doubles, bounds=False)
+
+    for encoding in (Doubles, "doubles.py:Doubles"):
+        reason = in_process.result(puzzle, "search", encoding=encoding).reason
+        assert reason.startswith("with ordinary fills, empties and pours")
+        assert reason.endswith(advice)
+    for encoding in (None, CpSat, "sat-order", "sat-residue:moduli=3"):
+        assert "ordinary" not in in_process.result(puzzle, "search", encoding=encoding).reason
+
+    puzzle = replace(puzzle, goal=Goal(levels=[18, 0, 6]))
+    state = SolveState(puzzle.task, Options(encoding=Doubles))
+    for event in in_process.events(puzzle, encoding=Doubles, max_moves=1):
+        state.record("solver", event)
+    with pytest.raises(jugplan.Disagreement, match=f"contradict .*{advice}"):
+        state.record("search", PlanFound(best_plan(puzzle.task), "bfs"))
 
 
 def spin():
@@ -277,6 +294,29 @@ def test_verify_gives_a_smallest_counterexample(extra, problem):
     *_, smallest = (report for report in reports if isinstance(report, Counterexample))
     assert smallest.problem.endswith(problem)
     assert smallest.task.capacities in [(1,), (2,)]
+
+
+def test_verify_shrinks_only_to_jugs_that_the_rule_is_written_for():
+    class Wrong(Halve):
+        def moves(self):
+            return [RuleMove("halve", [2])]
+
+        def constrain(self, model, move, before, after):
+            model.add(2 * after[2] == before[2])
+
+    reports = run_checks(Options(), ["rule"], Puzzle([3, 5, 7]).task, 1, Wrong.for_jugs((3, 5, 7)))
+    *_, smallest = (report for report in reports if isinstance(report, Counterexample))
+    assert smallest.problem.endswith("the constraints do not allow it")
+    assert smallest.task.capacities == (0, 0, 1)
+
+
+def test_constraints_that_cpsat_refuses_are_the_rules_mistake():
+    class DividesByZero(Halve):
+        def constrain(self, model, move, before, after):
+            model.add_modulo_equality(after[move.jugs[0]], before[0], before[1])
+
+    with pytest.raises(PluginError, match="refuses the constraints of DividesByZero"):
+        in_process.cost(Puzzle([3, 5], Goal(target=4), rule=DividesByZero))
 
 
 def test_verify_does_not_pass_a_rule_that_it_never_used():

@@ -116,14 +116,14 @@ def _step_size(checker: Checker, task: Task) -> int:
     return sum(unrolling.builder.size())
 
 
-def _run_check(checker: Checker, check: CheckName, task: Task) -> Counterexample | None:
+def _run_check(checker: Checker, check: CheckName, task: Task, is_shrunk: bool = False) -> Counterexample | None:
     try:
         # Only here does a task have the rule's moves, so that it can be shrunk without them.
         failure = getattr(checker, check)(checker.with_rule(task) if check in RULE_CHECKS else task)
     except (InputError, MemoryError):
         raise
-    except PluginError as error:
-        return Counterexample(task, str(error))
+    except PluginError as error:  # A rule may be written for particular jugs, and need not run on simpler ones.
+        return None if is_shrunk and checker.added else Counterexample(task, str(error))
     except Exception as error:
         return Counterexample(task, described(error, checker.files))
     return Counterexample(replace(failure.task, rule=None, moves=task.moves), failure.problem) if failure else None
@@ -136,6 +136,6 @@ def _shrinking(checker: Checker, check: CheckName, first: Counterexample) -> Ite
     while time.process_time() < deadline and (task := next((t for t in candidates if t not in tried), None)):
         tried.add(task)
         with suppress(TooLarge):
-            if smaller := _run_check(checker, check, task):
+            if smaller := _run_check(checker, check, task, is_shrunk=True):
                 yield smaller
                 candidates = simpler(smaller.task)

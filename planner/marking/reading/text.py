@@ -90,7 +90,7 @@ class PlanText:
                 if "*" in item.split() or len(moves := matching_moves(item, puzzle.labels, puzzle.added_moves)) > 1:
                     raise InputError(f"{quoted(item)} is not one move")
             except InputError as error:
-                raise InputError(f"move {number}: {error} (under a rule, write moves as solve prints them)") from None
+                raise InputError(f"move {number}: {error} (under a rule, list just the moves, like `fill 0`)") from None
             yield Line(f"move {number}", item, (PlainMoves(moves, numbered=False),))
 
     def _answer_in(self, text: str, reserve: Callable[[int], None]) -> str:
