@@ -84,9 +84,10 @@ class CpSatBuilder(Builder[Literal]):
             self.model = kept
 
     def solve(self, assumptions: Sequence[Literal] = (), conflicts: int | None = None) -> bool | None:
-        # The assumptions become facts in a copy of the model, so that the solver can simplify with them.
-        model = self.model.clone()
-        model.add_bool_and(assumptions)
+        model = self.model
+        if assumptions:  # They become facts in a copy of the model, so that the solver can simplify with them.
+            model = model.clone()
+            model.add_bool_and(assumptions)
         answer = self._ask(self._solvers[0], model, conflicts)
         self.conflicts = self.solver.num_conflicts
         rules_something_out = answer is False or (answer and model.has_objective())

@@ -17,9 +17,9 @@ from jugplan.runtime.runner import Job, stream
 _QUICK_SECONDS = 0.15
 """Most certificates take less time than starting a worker would, so the caller's process tries for this long first."""
 _DEFAULT_SECONDS = 1.0
-_MOST_STATES = 100_000
+_MOST_MOVES_TRIED = 400_000
 _MOST_PATTERNS = 300_000
-"""In a second, the checker gets through fewer states than the first, and fewer patterns than the second."""
+"""In a second, the checker gets through fewer moves than the first, and fewer patterns than the second."""
 _COPIES = 3
 """The worker holds a file's content as it was sent, as bytes and as text."""
 
@@ -42,7 +42,7 @@ def is_certified(puzzle: Puzzle, result: Result, budget: Budget, *, states: int,
     The reference has seen `states` states, and regression has listed `patterns` patterns. The checker would have to
     go at least as far with the same kind of evidence, so a kind that it could not finish is not tried.
     """
-    hopeless = {"search": states > _MOST_STATES, "regression": patterns > _MOST_PATTERNS}
+    hopeless = {"search": states * len(puzzle.moves) > _MOST_MOVES_TRIED, "regression": patterns > _MOST_PATTERNS}
     kinds = [kind for kind in kinds_to_try(puzzle.task, result) if not hopeless.get(kind)]
     if not kinds or not ORDINARY_MOVES.holds_for(puzzle.task) or reading_seconds(puzzle, result) > _DEFAULT_SECONDS:
         return False

@@ -24,6 +24,8 @@ _LONGEST_WAIT = 5.0
 """Time spent loading libraries does not count against the first go, but the whole wait is at most this long."""
 _LARGEST_QUICK_MODEL = 15_000
 """The solver cannot build a model of more steps times moves than this within its first go."""
+_LONGEST_PROOF_BY_PATHS = 10
+"""Nor can it try every path that is longer than this."""
 
 
 class Waited(NamedTuple):
@@ -54,10 +56,8 @@ def engines_to_run(state: SolveState, available: Collection[str], running: Colle
 
 def _solver_goes_on(state: SolveState, search_goes_on: bool, waited: Waited) -> bool:
     if not state.is_settled:
-        # Once the search has passed its bound on a cost, the solver could only prove a plan best by trying every path.
-        is_passed = search_goes_on and bool(state.plans) and state.least_cost("search") > state.least_cost("solver")
-        may_stop = not (state.task.objective.counts_moves or state.options.encoding) and waited.solver_work >= FIRST_GO
-        return not (is_passed and may_stop)
+        may_stop = search_goes_on and not state.options.encoding and waited.solver_work >= FIRST_GO
+        return not (may_stop and _has_only_paths_left(state))
     best, is_proved = state.best_plan(), state.proves_answer("solver")
     if state.options.cross_check == "full" and not is_proved:
         return True
@@ -65,11 +65,23 @@ def _solver_goes_on(state: SolveState, search_goes_on: bool, waited: Waited) -> 
         return not (is_proved or state.options.bounds) and _has_time(waited, BRIEF_GO)
     if len(best.plan) * len(state.task.moves) > _LARGEST_QUICK_MODEL:
         return False
+    if len(best.plan) > _LONGEST_PROOF_BY_PATHS and _has_only_paths_left(state):
+        return False
     if best.engine == "solver":
         return _has_time(waited, BRIEF_GO)
     # Once the solver's side has a proof too, the solver gets less time for each horizon that it has yet to refute.
     horizons_left = len(best.plan) - state.fewest_moves("solver") if is_proved else 0
     return _has_time(waited, max(FIRST_GO * _SLOWDOWN**-horizons_left, BRIEF_GO))
+
+
+def _has_only_paths_left(state: SolveState) -> bool:
+    """Whether the solver has a plan, and the search has passed its bound on a cost other than moves.
+
+    The solver could then prove a plan best only by trying every path.
+    """
+    has_plan = any(found.engine == "solver" for found in state.plans)
+    is_passed = state.least_cost("search") > state.least_cost("solver")
+    return has_plan and is_passed and not state.task.objective.counts_moves
 
 
 def _has_time(waited: Waited, seconds: float) -> bool:
