@@ -71,7 +71,7 @@ def test_values_are_frozen_and_hashable():
 
 
 def test_least_water_on_a_vast_puzzle_leaves_a_feasible_plan():
-    puzzle = Puzzle([294153, 355206, 403468, 446406, 663426], Goal(target=223602), minimize="poured")
+    puzzle = Puzzle([294153, 355206, 403468, 446406, 663426], Goal(target=223602), minimize="moved")
     result = jugplan.solve(puzzle, time_limit=4, cross_check="off")
     assert result.status == "feasible"
     assert jugplan.check(puzzle, result.plan, time_limit=0.01).cost == result.cost > result.lower_bound
