@@ -20,6 +20,8 @@ _SLOWDOWN = 3
 AUTO_STATES = 100_000
 AUTO_SECONDS = 2.0
 """A second proof is awaited for this long, and the search's only until it has seen that many states."""
+_AUTO_MOVES_TRIED = 400_000
+"""A search by cost counts a state only once it has tried all its moves, so its limit is on those."""
 _LONGEST_WAIT = 5.0
 """Time spent loading libraries does not count against the first go, but the whole wait is at most this long."""
 _LARGEST_QUICK_MODEL = 15_000
@@ -110,10 +112,11 @@ def _search_goes_on(state: SolveState, others: Collection[str], is_running: bool
         return False
     if state.options.cross_check == "full":
         return True
-    is_small = state.states < AUTO_STATES
+    is_by_cost = not state.task.objective.counts_moves
+    is_small = state.states * len(state.task.moves) <= _AUTO_MOVES_TRIED if is_by_cost else state.states < AUTO_STATES
     if state.is_settled:
         return (is_running and bool(others)) or (is_small and waited.since_answer < AUTO_SECONDS)
-    if not state.task.objective.counts_moves:
+    if is_by_cost:
         return True
     if "regression" in others and not is_small:
         # Both search in layers, so the one behind seldom catches up. It starts again if regression gives up.
