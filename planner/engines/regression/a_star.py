@@ -10,6 +10,9 @@ from jugplan.engines.regression.layers import FAR, Pausable
 from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Move, Plan, State, Task
 
+_STATES_AT_ONCE = 400
+"""More makes each lookup cheaper, but expands states that the plan may not need."""
+
 
 class _Arrival(NamedTuple):
     moves: int
@@ -43,28 +46,40 @@ class StateSearch:
         reached[task.start] = _Arrival(0, task.start, None)
         queue = [(distance, distance, task.start) for distance in search.distances([task.start])]
         while queue:
-            estimate, distance, state = heapq.heappop(queue)
+            estimate, distance, best = queue[0]
             self.bound = max(self.bound, min(estimate, self._most + 1))
             if distance == 0:
-                return self._plan_to(state)
-            if reached[state].moves + distance < estimate:  # A shorter way to this state has been found since.
-                continue
-            self.expanded += 1
-            moves = reached[state].moves + 1
-            new = {
-                after: move
-                for move, after in _successors(task, state)
-                if after not in reached or reached[after].moves > moves
-            }
-            for (after, move), distance in zip(new.items(), search.distances(list(new)), strict=True):
-                if moves + distance <= self._most:
-                    reached[after] = _Arrival(moves, state, move)
-                    heapq.heappush(queue, (moves + distance, distance, after))
+                return self._plan_to(best)
+            new = self._expand(queue)
+            for (state, arrival), distance in zip(new.items(), search.distances(list(new)), strict=True):
+                if arrival.moves + distance <= self._most:
+                    reached[state] = arrival
+                    heapq.heappush(queue, (arrival.moves + distance, distance, state))
                 elif distance != FAR or not complete:
                     self.left_out = True
-            yield estimates.EXPANDING_A_STATE + len(new) * (estimates.REACHING_A_STATE + lookups)
+            yield estimates.EXPANDING_STATES + len(new) * (estimates.REACHING_A_STATE + lookups)
         self.bound = self._most + 1
         return None
+
+    def _expand(self, queue: list[tuple[int, int, State]]) -> dict[State, _Arrival]:
+        """Take some of the best states, and return their successors that have not been reached as quickly before.
+
+        Distances are cheaper to look up in bulk, so the longer the search has lasted, the more states it takes.
+        """
+        new: dict[State, _Arrival] = {}
+        task, reached, best = self._search.space.task, self._reached, queue[0][0]
+        for _ in range(min(1 + self.expanded // (self._most + 1), _STATES_AT_ONCE)):
+            if not queue or queue[0][0] > best:
+                break
+            _, distance, state = heapq.heappop(queue)
+            moves = reached[state].moves
+            if moves + distance == best:  # Otherwise a shorter way to this state has been found since.
+                self.expanded += 1
+                for move, after in _successors(task, state):
+                    known = new.get(after) or reached.get(after)
+                    if known is None or known.moves > moves + 1:
+                        new[after] = _Arrival(moves + 1, state, move)
+        return new
 
     def _plan_to(self, state: State) -> Plan:
         plan = []

@@ -6,7 +6,7 @@ If they are too low, it reports late or is killed at the memory limit. If they a
 # Microseconds
 LISTING_A_KEY = 10
 EXPANDING_A_JUG, ADDING_A_KEY, ADDING_A_LAYER = 4, 2, 5
-FINDING_MERGERS, EXPANDING_A_STATE, REACHING_A_STATE = 20, 50, 4
+FINDING_MERGERS, EXPANDING_STATES, REACHING_A_STATE = 20, 50, 4
 EXPANDING_AN_ARRAY, ADDING_AN_ARRAY = 60, 100
 
 # How many are handled in one microsecond
