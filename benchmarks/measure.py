@@ -26,13 +26,15 @@ def measure(command: list[str], stdin: str = "", seconds: float = 70, megabytes:
     with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
         given.write(stdin)
         given.seek(0)
-        began, peak = time.perf_counter(), 0.0
+        began, peak, next_sample = time.perf_counter(), 0.0, 0.0
         process = psutil.Popen(command, stdin=given, stdout=printed, stderr=subprocess.DEVNULL)
         while process.poll() is None:
             elapsed = time.perf_counter() - began
+            # A sample reads every process on the machine, and more of them would take a core from the contender.
             with contextlib.suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family) / 2**20)
+                if elapsed >= next_sample:
+                    next_sample, family = elapsed + 0.1, [process, *process.children(recursive=True)]
+                    peak = max(peak, sum(member.memory_info().rss for member in family) / 2**20)
                 if elapsed > seconds or peak > megabytes:
                     for member in family:
                         member.kill()

@@ -73,6 +73,8 @@ def _attempt(entry: Entry, set_name: str, case: Case) -> Row:
     outcome = entry.run(case["puzzle"], entry.seconds)
     is_right = outcome.answer == case["optimum"] and outcome.moves == case.get("moves", outcome.moves)
     verdict = outcome.note if outcome.answer is None else "proved" if is_right else "wrong"
+    if entry.name == ALONE and verdict == "proved" and outcome.note != "cpsat":
+        verdict = "n/a"  # Arithmetic or regression proved that there is no plan, and the solver gets no credit for it.
     print(f"{entry.name:18} {case['id']:18} {verdict:7} {outcome.seconds:6.2f} s {outcome.answer}", flush=True)
     row = Row(set_name, case["id"], entry.name, VERSION, verdict, limit_seconds=str(entry.seconds))
     if verdict != "n/a":

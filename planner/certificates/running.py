@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -47,7 +47,8 @@ def is_certified(puzzle: Puzzle, result: Result, budget: Budget, *, states: int,
     if not kinds or not ORDINARY_MOVES.holds_for(puzzle.task) or reading_seconds(puzzle, result) > _DEFAULT_SECONDS:
         return False
     try:
-        make_certificate(puzzle, result, budget.share(seconds=_DEFAULT_SECONDS), kinds)
+        # In a second the checker cannot use much memory, so it needs no worker.
+        find_certificate(puzzle, result, budget.share(seconds=_DEFAULT_SECONDS), kinds)
     except LimitReached:
         return False
     return True
@@ -57,7 +58,6 @@ def make_certificate(
     puzzle: Puzzle,
     result: Result,
     budget: Budget,
-    kinds: Sequence[str] = (),
     on_wait: Callable[[], None] = lambda: None,
 ) -> Certificate:
     """Raises LimitReached if the result is not proved, or if no certificate is found within the budget."""
@@ -66,14 +66,10 @@ def make_certificate(
         raise LimitReached(f"the answer is {result.status}, and only optimal and unsolvable have certificates")
     claim = Result(status=result.status, cost=result.cost, plan=result.plan)
     if reading_seconds(puzzle, result) < _QUICK_SECONDS / 3:
-        brief = budget.share(seconds=_QUICK_SECONDS)
-        try:
-            return find_certificate(puzzle, claim, brief, kinds)
-        except LimitReached:
-            if not brief.expired:
-                raise
+        with suppress(LimitReached):
+            return find_certificate(puzzle, claim, budget.share(seconds=_QUICK_SECONDS))
     budget.check()
-    with closing(stream(Job("checker", partial(_find, puzzle, claim, budget, kinds)), budget, on_wait)) as found:
+    with closing(stream(Job("checker", partial(_find, puzzle, claim, budget)), budget, on_wait)) as found:
         return next(found)
 
 
@@ -85,8 +81,8 @@ def write_certificate(puzzle: Puzzle, result: Result, path: AnyPath, budget: Bud
     return CertificateCheck(True, certificate.statement)
 
 
-def _find(puzzle: Puzzle, claim: Result, budget: Budget, kinds: Sequence[str]) -> Iterator[Certificate]:
-    yield find_certificate(puzzle, claim, budget, kinds)
+def _find(puzzle: Puzzle, claim: Result, budget: Budget) -> Iterator[Certificate]:
+    yield find_certificate(puzzle, claim, budget)
 
 
 def check_each(source: str, options: Options) -> Iterator[CertificateCheck]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from jugplan.engines.regression import gains_without_drain
 from jugplan.portfolio.state import SolveState
 
+SPECIALISTS = ("counting", "regression")
 HEAD_START = 0.05
 """Seconds before counting or regression starts. The solver settles a small puzzle sooner than they could load."""
 FIRST_GO = 1.0
@@ -47,7 +48,7 @@ def engines_to_run(state: SolveState, available: Collection[str], running: Colle
     unanswered = [name for name in available if not state.has_answer(name)]
     wanted = {"solver"} if "solver" in unanswered and _solver_goes_on(state, "search" in unanswered, waited) else set()
     # Counting and regression suit different puzzles, so regression starts only if counting ends with no answer.
-    specialist = next((name for name in ("counting", "regression") if name in unanswered), None)
+    specialist = next((name for name in SPECIALISTS if name in unanswered), None)
     is_due = specialist in running or not wanted or _solver_is_slow(state, waited)
     if specialist and is_due and _specialist_is_needed(state, specialist, waited):
         wanted.add(specialist)

@@ -10,7 +10,7 @@ from jugplan.engines.table import ENGINES
 from jugplan.model import Budget, InputError, LimitReached, Progress, Puzzle, Result, Task
 from jugplan.model.events import Event, OnProgress, Stopped, Working
 from jugplan.plugins.registry import plugin_files
-from jugplan.portfolio.scheduling import Waited, engines_to_run
+from jugplan.portfolio.scheduling import SPECIALISTS, Waited, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner
 
@@ -80,7 +80,9 @@ class _Team:
                     state.record(name, Stopped(budget.out_of_time, "time"))
                     continue
                 call = partial(run, state.task, state.options, budget)
-                self._runner.start(Job(name, call, plugin_files(state.options)), budget)
+                # Regression starts when counting ends, so it takes over that worker, which has loaded numpy.
+                shared_with = "specialists" if name in SPECIALISTS else ""
+                self._runner.start(Job(name, call, plugin_files(state.options), shared_with), budget)
                 self._running.add(name)
         return bool(self._running)
 

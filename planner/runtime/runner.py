@@ -33,6 +33,8 @@ class Job(Generic[Item]):
     """A generator function with its arguments. It waits after each item until the next is asked for."""
     plugins: tuple[Path, ...] = ()
     """The users' files that it may run. Jobs share a worker only if these are the same, and have not been edited."""
+    shared_with: str = ""
+    """Jobs share a worker only if they come from one module, or give the same name here."""
 
 
 class ProcessRunner:
@@ -60,7 +62,7 @@ class ProcessRunner:
             pool.kill_all(list(self._running))
 
     def start(self, job: Job[Any], budget: Budget) -> None:
-        kind = job.call.func.__module__, [(file, _modified(file)) for file in job.plugins]
+        kind = job.shared_with or job.call.func.__module__, [(file, _modified(file)) for file in job.plugins]
         worker = pool.acquire(kind, 0 if self._fresh else _SPARE_SHARE * budget.megabytes)
         self._running[worker] = job.name
         worker.begin(job.call, job.plugins, budget.seconds_left, self._inbox)

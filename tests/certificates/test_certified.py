@@ -174,7 +174,7 @@ def test_a_checker_that_runs_out_of_time_is_no_fault(monkeypatch):
 
 
 def test_a_check_that_cannot_finish_is_not_started(monkeypatch):
-    monkeypatch.setattr(running, "make_certificate", lambda *_: pytest.fail("it was started"))
+    monkeypatch.setattr(running, "find_certificate", lambda *_: pytest.fail("it was started"))
     monkeypatch.setattr(running, "_DEFAULT_SECONDS", 1.0)
     result = result_of(EASY, best_plan(EASY.task))
     assert not running.is_certified(EASY, replace(result, plan=result.plan * 100_000), ample(), states=0, patterns=0)
@@ -206,7 +206,7 @@ def test_an_output_that_cannot_take_a_certificate_is_refused(capsys, tmp_path):
 
 def test_evidence_that_the_checker_could_not_finish_is_not_tried(monkeypatch):
     tried = []
-    monkeypatch.setattr(running, "make_certificate", lambda puzzle, result, budget, kinds: tried.append(kinds))
+    monkeypatch.setattr(running, "find_certificate", lambda puzzle, result, budget, kinds: tried.append(kinds))
     result, budget = Result(status="optimal", cost=0, plan=()), ample()
     for minimize, work in product(["moves", "poured"], [0, 10**6]):
         puzzle = Puzzle([3, 5], Goal(amounts=[0]), minimize=minimize)
