@@ -107,7 +107,8 @@ def compiled_dijkstra(puzzle: Data, seconds: float) -> Outcome:
         return _TOO_BIG
     given = [10**10, *_jugs_and_goal(puzzle), len(task.moves)]
     for move in task.moves:
-        given += [*(-1 if jug is None else jug for jug in move), task.objective.price(move), task.rate(move)]
+        ends = [-1 if jug is None else jug for jug in (move.source, move.target)]
+        given += [*ends, task.objective.price(move), task.rate(move)]
     measured = measure([_program("dijkstra")], " ".join(map(str, given)), seconds, PEER_MEGABYTES)
     outcome = _outcome(measured, _first_word)
     has_plan = measured.output and isinstance(outcome.answer, int)

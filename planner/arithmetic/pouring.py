@@ -5,15 +5,12 @@ from jugplan.model import Move, State
 
 def make_move(move: Move, levels: list[int], capacities: State) -> int:
     """Change `levels` by the move, and return how much water it shifted."""
-    source, target = move
-    if source is None:
-        assert target is not None
-        shifted = capacities[target] - levels[target]
-    else:
-        shifted = levels[source]
-        if target is not None and (room := capacities[target] - levels[target]) < shifted:
-            shifted = room
+    kind, jugs, _ = move
+    source, target = jugs[0], jugs[-1]
+    water, room = levels[source], capacities[target] - levels[target]
+    shifted = room if kind == "fill" or (kind == "pour" and room < water) else water
+    if kind != "fill":
         levels[source] -= shifted
-    if target is not None:
+    if kind != "empty":
         levels[target] += shifted
     return shifted

@@ -83,7 +83,7 @@ def numbered(puzzle: Puzzle) -> dict[str, Any]:
     if puzzle.ban:
         data["ban"] = sorted(map(str, set(replace(puzzle, ban=(), forbid=()).moves) - set(puzzle.moves)))
     for key in data.keys() & {"prices", "rates"}:
-        data[key] = {str(move): value for move, value in by_move(key, data[key], puzzle.labels, puzzle.moves).items()}
+        data[key] = {str(move): value for move, value in by_move(key, data[key], puzzle.patterns, puzzle.moves).items()}
     return data
 
 

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, RuleMove, Target, Task, Total
+from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total
 from jugplan.model.amounts import written
-from jugplan.model.moves import matching_moves, name_key
 from jugplan.model.wording import counted as counted
 from jugplan.model.wording import listed as listed
 
@@ -106,17 +105,14 @@ def ban_texts(puzzle: Puzzle) -> list[str]:
     titles = jug_titles(puzzle)
 
     def text(moves: list[Move]) -> str:
-        if isinstance(moves[0], RuleMove):
+        if not moves[0].is_ordinary:
             return _moves_text(puzzle, moves, most=3)
         firsts, lasts = ({titles[move.jugs[end]] for move in moves} for end in (0, -1))
         words = f"{moves[0].kind}ing {firsts.pop() if len(firsts) == 1 else 'any jug'}"
         into = f" into {lasts.pop() if len(lasts) == 1 else 'any other jug'}"
         return words + into if moves[0].kind == "pour" else words
 
-    bans = (
-        matching_moves(pattern, puzzle.labels, puzzle.added_moves)
-        for pattern in dict.fromkeys(map(name_key, puzzle.ban))
-    )
+    bans = map(puzzle.patterns.matching, dict.fromkeys(puzzle.ban))
     return list(dict.fromkeys(text(moves) for moves in bans if moves))
 
 

@@ -25,7 +25,7 @@ def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[E
         check_size(encoding, task, 0)
         yield from (shortest_plan if task.objective.counts_moves else cheapest_plan)(task, encoding, options)
     except TooLarge:
-        if options.encoding:
+        if options.solver_only:
             raise
         yield Stopped("the step model would be too large for CP-SAT")
 

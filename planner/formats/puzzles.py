@@ -50,7 +50,7 @@ def puzzle_from(data: object, overrides: Mapping[str, Any] | None = None) -> Puz
     puzzle = Puzzle(**{key: value for key, value in fields.items() if value is not None or key not in _OPTIONAL_LISTS})
     for key, old in amended.items():
         # An old pattern that the new ones cover must go, or `fill 0` in a file would outrank the flag `fill *`.
-        matched = partial(priced_moves, key, names=puzzle.labels, added=puzzle.added_moves)
+        matched = partial(priced_moves, key, known=puzzle.patterns)
         covered = {move for pattern in fields[key] for move in matched(pattern)}
         kept = {each: old[each] for each in old if not covered.issuperset(matched(each))}
         puzzle = dataclasses.replace(puzzle, **{key: kept | fields[key]})

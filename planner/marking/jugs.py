@@ -67,7 +67,7 @@ class JugFinder:
         may_pour = action.filling == "top" or not (self._puzzle.tap or action.filling or action.our_spelling)
         if action.kind == "fill" and may_pour and any(level for jug, level in enumerate(state) if jug != target):
             raise InputError("cannot tell whether the water comes from a tap or from another jug; say where it is from")
-        move = Move(source, target)
+        move = Move.between(source, target)
         if said_source and said_target and source == target and said_source.kind != said_target.kind:
             raise Misfit("a jug is poured into itself under two names; if the first is an amount, add its unit")
         # After the target of a pour, `(2L)` may be its capacity or the amount poured.
@@ -81,9 +81,7 @@ class JugFinder:
         self.spellings.add("ours")
         if self._numbering == "from-0":
             return moves
-        meant = {
-            move: Move(*(jug if jug is None else self.jug(Jug("number", jug)) for jug in move)) for move in set(moves)
-        }
+        meant = {move: move.renumbered(lambda jug: self.jug(Jug("number", jug))) for move in set(moves)}
         return list(map(meant.__getitem__, moves))
 
     def levels(self, levels: Iterable[StatedLevel]) -> dict[int, Units]:
@@ -117,7 +115,7 @@ class JugFinder:
             sources = {jug for jug in others if walk.moves[-1:] == [Move.fill(jug)]}
         else:
             amount = self.units(action.amount)
-            sources = {jug for jug in others if walk.shifted(state, Move(jug, target)) == amount}
+            sources = {jug for jug in others if walk.shifted(state, Move.between(jug, target)) == amount}
             sources |= {jug for jug in others if action.loose and self._task.capacities[jug] == amount}
         if len(sources) != 1:
             what = "the water" if action.amount is None else f"the amount {action.amount}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from jugplan.model import Move, Puzzle, RuleMove, State
+from jugplan.model import Move, Puzzle, State
 from jugplan.reference.rules import after, meets_goal, move_cost
 
 Verdict = Literal["reached", "not_yet", "illegal"]
@@ -59,7 +59,7 @@ class Walk:
         """Play the one move that leads to this state."""
         lower = [jug for jug in self._task.jugs if stated[jug] < self.state[jug]]
         higher = [jug for jug in self._task.jugs if stated[jug] > self.state[jug]]
-        move = Move(min(lower, default=None), min(higher, default=None))
+        move = Move.between(min(lower, default=None), min(higher, default=None))
         if move.jugs and after(self._task, self.state, move) == stated:
             self.play([move])
         else:
@@ -78,7 +78,7 @@ class Walk:
 
     def _why_illegal(self, move: Move) -> str:
         puzzle, state = self._puzzle, self.state
-        source, target = (None, None) if isinstance(move, RuleMove) else move
+        source, target = move.source, move.target
         if source is not None and source == target:
             return f"{called(puzzle, source)} cannot be poured into itself"
         if move.kind == "fill" and not puzzle.tap:
@@ -87,7 +87,7 @@ class Walk:
             return "there is no drain, so no jug can be emptied"
         if move not in self._allowed:
             return "this move is banned by the puzzle's rules"
-        if isinstance(move, RuleMove) and after(self._task, state, move) is state:
+        if not move.is_ordinary and after(self._task, state, move) is state:
             return f"the rule does not allow it from {self._shown(state)}, or it changes nothing there"
         if source is not None and state[source] == 0:
             return f"{called(puzzle, source)} is {'already ' if target is None else ''}empty, so no water moves"

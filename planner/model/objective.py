@@ -7,7 +7,8 @@ from typing import Literal
 
 from jugplan.model.amounts import Amount, from_units, places_of, to_units, written
 from jugplan.model.errors import InputError, quoted
-from jugplan.model.moves import Move, RuleMove, all_moves, matching_moves
+from jugplan.model.moves import Move
+from jugplan.model.patterns import MovePatterns
 from jugplan.model.wording import counted
 
 ObjectiveName = Literal["moves", "poured", "drawn", "wasted", "moved", "price"]
@@ -81,27 +82,21 @@ def priced_objective(prices: Mapping[Move, Amount], rates: Mapping[Move, Amount]
     )
 
 
-def priced_moves(key: str, pattern: str, names: Sequence[str], added: Sequence[RuleMove] = ()) -> list[Move]:
+def priced_moves(key: str, pattern: str, known: MovePatterns) -> list[Move]:
     """The moves that a pattern of `prices` or `rates` stands for. It is written as a ban is, or as `*` alone."""
     try:
-        return [*all_moves(len(names)), *added] if pattern.strip() == "*" else matching_moves(pattern, names, added)
+        return known.every_move if pattern.strip() == "*" else known.matching(pattern)
     except InputError as error:
         raise InputError(f"{key}: {error}") from None
 
 
-def by_move(
-    key: str,
-    patterns: Mapping[str, Amount],
-    names: Sequence[str],
-    moves: Sequence[Move],
-    added: Sequence[RuleMove] = (),
-) -> dict[Move, Amount]:
+def by_move(key: str, patterns: Mapping[str, Amount], known: MovePatterns, moves: Sequence[Move]) -> dict[Move, Amount]:
     """The value of each of the moves that a pattern matches. The pattern that names most wins."""
     matches: dict[Move, list[tuple[float, str]]] = {move: [] for move in moves}
     for pattern in patterns:
         words = pattern.split()
         left_open = math.inf if words == ["*"] else words.count("*")  # `*` alone leaves even the kind open.
-        for move in filter(matches.__contains__, priced_moves(key, pattern, names, added)):
+        for move in filter(matches.__contains__, priced_moves(key, pattern, known)):
             matches[move].append((left_open, pattern))
     values = {}
     for move, found in matches.items():
@@ -110,7 +105,7 @@ def by_move(
             values[move] = patterns[best]
             rivals = [other for left_open, other in found if left_open == fewest and patterns[other] != values[move]]
             if rivals:
-                named = quoted(move.text(names))
+                named = quoted(move.text(known.names))
                 tie = f"{quoted(best)} and {quoted(rivals[0])} give {named} different values"
                 raise InputError(f"{key}: {tie}; {'list that move itself' if fewest else 'keep one of them'}")
     return values

@@ -38,7 +38,7 @@ class Options:
     """Megabytes of resident memory for all worker processes together."""
     max_moves: int = 5_000_000
     encoding: Spec | None = None
-    """With one, the plan comes from that encoding or not at all."""
+    """How the solver states levels and moves. None is `cpsat`. Naming one also sets `solver_only`."""
     move_encoding: Spec = "direct"
     constraints: Collection[Spec] = ()
     bounds: bool = True
@@ -92,6 +92,11 @@ class Options:
     def budget(self) -> Budget:
         """The limits, counted from now."""
         return Budget(self.time_limit, self.memory_limit)
+
+    @property
+    def solver_only(self) -> bool:
+        """Whether the plan must come from the solver. A user who names an encoding wants to see its work."""
+        return self.encoding is not None
 
     @property
     def sat_solver_is_program(self) -> bool:

@@ -16,15 +16,13 @@ from jugplan.model.errors import InputError, expected, quoted
 from jugplan.model.moves import (
     MAX_NAME_LENGTH,
     Move,
-    RuleMove,
     State,
-    all_moves,
     find_jug,
-    matching_moves,
     name_key,
     no_such_jug,
 )
 from jugplan.model.objective import Objective, ObjectiveName, by_move, named_objective, priced_objective
+from jugplan.model.patterns import MovePatterns
 from jugplan.model.ranges import check_choice
 from jugplan.model.task import AddedRule, Amounts, Condition, Levels, Target, Task, Total
 
@@ -121,22 +119,22 @@ class Puzzle(Displayable):
             raise InputError(f'minimize: {self.minimize} counts only ordinary moves; give rates, such as "fill *=1"')
         return self.rule.for_jugs(tuple(map(int, self.capacities)))
 
-    @property
-    def added_moves(self) -> tuple[RuleMove, ...]:
-        """The rule's moves, banned or not."""
-        return self._rule.moves if self._rule else ()
+    @cached_property
+    def patterns(self) -> MovePatterns:
+        """What `fill *` and the like stand for, among the ordinary moves and the rule's, banned or not."""
+        return MovePatterns(self.labels, self._rule.moves if self._rule else ())
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
         """Every move that the rules allow: 2n + n(n-1) under the plain rules."""
         banned: set[Move] = set()
-        for pattern in dict.fromkeys(map(name_key, self.ban)):
+        for pattern in dict.fromkeys(self.ban):
             try:
-                banned.update(matching_moves(pattern, self.labels, self.added_moves))
+                banned.update(self.patterns.matching(pattern))
             except InputError as error:
                 raise InputError(f"ban: {error}") from None
-        allowed, offered = {"fill": self.tap, "empty": self.drain}, [*all_moves(len(self.labels)), *self.added_moves]
-        return tuple(move for move in offered if allowed.get(move.kind, True) and move not in banned)
+        allowed = {"fill": self.tap, "empty": self.drain}
+        return tuple(move for move in self.patterns.every_move if allowed.get(move.kind, True) and move not in banned)
 
     @cached_property
     def task(self) -> Task:
@@ -165,8 +163,7 @@ class Puzzle(Displayable):
         if self.minimize != "price":
             return named_objective(self.minimize, places)
         prices, rates = (
-            by_move(key, getattr(self, key) or {}, self.labels, self.moves, self.added_moves)
-            for key in ("prices", "rates")
+            by_move(key, getattr(self, key) or {}, self.patterns, self.moves) for key in ("prices", "rates")
         )
         return priced_objective(prices, rates, places)
 
@@ -294,7 +291,7 @@ def checked_tariff(values: object, field: str) -> dict[str, Amount]:
     if not isinstance(values, Mapping):
         raise expected(field, 'a number for each pattern, as in {"fill *": 4}', values)
     entries = _listed(values.items(), field, most=MAX_LIST_ENTRIES)
-    for pattern, times in Counter(name_key(_pattern(key, field)) for key, _ in entries).items():
+    for pattern, times in Counter(" ".join(_pattern(key, field).split()) for key, _ in entries).items():
         if times > 1:
             raise InputError(f"{field}: {quoted(pattern)} is given twice")
     return {str(key): checked_amount(value, f"{field}[{quoted(key)}]") for key, value in entries}

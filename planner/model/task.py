@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from jugplan.model.amounts import Amount, from_units, written
-from jugplan.model.moves import Move, RuleMove, State, all_moves
+from jugplan.model.moves import Move, State, all_moves
 from jugplan.model.objective import FEWEST_MOVES, Objective
 
 
@@ -46,7 +46,7 @@ class AddedRule(Protocol):
 
     name: str
     plugin: type[Any]
-    moves: tuple[RuleMove, ...]
+    moves: tuple[Move, ...]
 
     def for_jugs(self, capacities: State) -> "AddedRule": ...
 

@@ -105,7 +105,7 @@ class SolveState:
 
     def best_plan(self) -> ReplayedPlan | None:
         """The best plan that may be given. Of two equally good, the solver's comes first."""
-        usable = (plan for plan in self.plans if plan.engine == "solver" or not self.options.encoding)
+        usable = (plan for plan in self.plans if plan.engine == "solver" or not self.options.solver_only)
         short = (plan for plan in usable if len(plan.plan) <= self.options.max_moves)
         return min(short, key=lambda plan: (plan.value, list(ENGINES).index(plan.engine)), default=None)
 
@@ -160,7 +160,7 @@ class SolveState:
     @property
     def _provers(self) -> Iterable[str]:
         """A user who names an encoding wants the solver's own proof of the fewest moves, so no other counts."""
-        return ["solver"] if self.options.encoding and self.task.objective.counts_moves else ENGINES
+        return ["solver"] if self.options.solver_only and self.task.objective.counts_moves else ENGINES
 
     def _prover_of_best_plan(self) -> str | None:
         best = self.best_plan()

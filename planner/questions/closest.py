@@ -90,7 +90,7 @@ def closest(
     if within is not None:
         check_whole("within", within, 0, 10**9)
     check_choice("side", side, Side)
-    without_search = options.encoding or options.cross_check == "off"
+    without_search = options.solver_only or options.cross_check == "off"
     if within is not None and without_search and not puzzle.task.objective.counts_moves:
         raise InputError(
             f"within: only the search can find {puzzle.task.objective.aim} within a limit on moves; "

@@ -50,7 +50,7 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
         if not (yield from deepen(_AllPlans(unrolling, hint, shortest_only), Window(fewest, options.max_moves + 1))):
             yield Stopped(f"there may be more plans, past the limit of {options.max_moves:,} moves")
     except TooLarge:
-        if options.encoding:
+        if options.solver_only:
             raise
         yield Stopped("the step model would be too large to look for further plans")
 

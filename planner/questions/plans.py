@@ -62,7 +62,7 @@ def plans(
     if count is not None:
         check_whole("count", count, 1)
     if per_state and not optimal:
-        if options.encoding:
+        if options.solver_only:
             raise InputError("encoding: per-state plans come from the reference's search, which uses no encoding")
         return _first(count, task, _per_state(task, options, on_wait), per_state)
     ranked = task if optimal else replace(task, objective=FEWEST_MOVES)

@@ -28,7 +28,7 @@ class PackedRules:
         """How many states to give to `successors` at a time."""
         self._strides = [math.prod(capacity + 1 for capacity in task.capacities[:jug]) for jug in task.jugs]
         # The tap and the drain count as one more jug, the last, which is no part of a key.
-        ends = [[-1 if jug is None else jug for jug in move] for move in task.moves]
+        ends = [[-1 if jug is None else jug for jug in (move.source, move.target)] for move in task.moves]
         self._sources, self._targets = np.array(ends, np.int64).reshape(-1, 2).T
         strides = np.array([*self._strides, 0])[:, None]
         self._steps = strides[self._targets] - strides[self._sources]

@@ -5,27 +5,29 @@ from collections.abc import Iterator
 
 from jugplan.model import Amounts, Levels, Move, State, Target, Task, Total
 
-_PLENTY = 10**30
-"""What the tap can give and the drain can take: more than any jug holds."""
-
 
 def after(task: Task, state: State, move: Move) -> State:
-    """The state that `move` leads to; `state` itself if it shifts no water."""
-    try:
-        source, target = move
-    except ValueError:  # It is a rule's move. Finding that out in this way costs the ordinary moves nothing.
+    """The state that `move` leads to; `state` itself if the move changes nothing, or the rule does not allow it."""
+    kind, jugs, _ = move
+    if kind == "pour":
+        source, target = jugs
+        water, room = state[source], task.capacities[target] - state[target]
+        if not (water and room):
+            return state
+        shifted = water if water < room else room
+        levels = list(state)
+        levels[source] -= shifted
+        levels[target] += shifted
+    elif kind == "fill" or kind == "empty":
+        [jug] = jugs
+        level = task.capacities[jug] if kind == "fill" else 0
+        if state[jug] == level:
+            return state
+        levels = list(state)
+        levels[jug] = level
+    else:
         assert task.rule
         return task.rule.after(state, move)
-    water = _PLENTY if source is None else state[source]
-    room = _PLENTY if target is None else task.capacities[target] - state[target]
-    if not (water and room):
-        return state
-    shifted = water if water < room else room
-    levels = list(state)
-    if source is not None:
-        levels[source] -= shifted
-    if target is not None:
-        levels[target] += shifted
     return tuple(levels)
 
 

@@ -86,9 +86,10 @@ class Colours:
         filled = [builder.boolean(f"jug {jug} is left full @{step.time}") for jug in self._jugs]
         builder.exactly_one([*emptied, *filled, step.idle])
         for jug, level in enumerate(step.after):
-            for left, side, holds in ((emptied[jug], 0, level.empty), (filled[jug], 1, level.full)):
-                builder.implies([left], [holds])
-                builder.implies([left], [chosen for move, chosen in step.moves.items() if move[side] == jug])
+            builder.implies([emptied[jug]], [level.empty])
+            builder.implies([emptied[jug]], [chosen for move, chosen in step.moves.items() if move.source == jug])
+            builder.implies([filled[jug]], [level.full])
+            builder.implies([filled[jug]], [chosen for move, chosen in step.moves.items() if move.target == jug])
             builder.implies([step.touched[jug], level.empty], [emptied[jug]])
         return emptied, filled
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from jugplan.arithmetic.evidence import WaterNeeded
 from jugplan.arithmetic.invariants import least_cost_of_water
-from jugplan.model import Move, Options, RuleMove, Task
+from jugplan.model import Move, Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
@@ -142,7 +142,7 @@ class CostEncoding:
                 jug = move.jugs[0]
                 change = after[jug].value - before[jug].value
                 shifted = change if move.kind == "fill" else -change
-                if isinstance(move, RuleMove) and task.rate(move):
+                if not move.is_ordinary and task.rate(move):
                     shifted = self._shifted([after[jug].value - before[jug].value for jug in move.jugs], water)
                 model.add(charge == price(move) + task.rate(move) * shifted).only_enforce_if(chosen)
             self._charges.append(charge)

@@ -5,7 +5,7 @@ jug gains while it has one of the goal's colours must have been poured into it. 
 rules, with a goal on one jug, a plan attains the bound.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
@@ -57,10 +57,11 @@ class _LowestCharges:
     """The least that a move costs if it leaves a jug full, or leaves it empty; and the lowest rate of any pour."""
 
     def __init__(self, task: Task) -> None:
-        def lowest_price(side: int, jug: int) -> int:
-            return min((task.objective.price(move) for move in task.moves if move[side] == jug), default=0)
+        def lowest_price(moves: Iterable[Move]) -> int:
+            return min(map(task.objective.price, moves), default=0)
 
-        self.to_empty, self.to_fill = ([lowest_price(side, jug) for jug in task.jugs] for side in (0, 1))
+        self.to_empty = [lowest_price(move for move in task.moves if move.source == jug) for jug in task.jugs]
+        self.to_fill = [lowest_price(move for move in task.moves if move.target == jug) for jug in task.jugs]
         self.to_pour = min((task.rate(move) for move in task.moves if move.kind == "pour"), default=0)
         usable = [jug for jug in task.jugs if task.capacities[jug]]
         self._price_of_load = min((self.to_fill[jug] + self.to_empty[jug] for jug in usable), default=0)
@@ -101,7 +102,7 @@ class _PricedCounts:
         """Those that do not go from a jug that loses water of some colour to one that gains it."""
         gains = {cell: self.builder.value(gain) for cell, gain in self._gains.items()}
         needed = {
-            Move(source, target)
+            Move.pour(source, target)
             for (source, colour), target in product(gains, self._task.jugs)
             if gains[source, colour] < 0 < gains[target, colour]
         }

@@ -52,7 +52,7 @@ class Split(MoveEncoding):
     name = "split"
 
     def choose(self, choices: Sequence[Move | None], label: str) -> Conditions:
-        ends: dict[tuple[int | None, int | None], Move | None] = {move or (None, None): move for move in choices}
+        ends = {(move.source, move.target) if move else (None, None): move for move in choices}
         sources = self._one_of([source for source, _ in ends], "from", "tap", label)
         targets = self._one_of([target for _, target in ends], "to", "drain", label)
         conditions = {}
@@ -65,8 +65,13 @@ class Split(MoveEncoding):
         return conditions
 
     def touches(self, conditions: Conditions, jug: int, label: str) -> Lit:
-        roles = {move.index(jug): condition for move, condition in conditions.items() if move and jug in move}
-        return self.builder.any_of([condition[role] for role, condition in roles.items()], label)
+        roles = {}
+        for move, (is_source, is_target) in conditions.items():
+            if move and jug == move.source:
+                roles["source"] = is_source
+            elif move and jug == move.target:
+                roles["target"] = is_target
+        return self.builder.any_of(list(roles.values()), label)
 
     def _one_of(self, jugs: list[int | None], role: str, outside: str, label: str) -> dict[int | None, Lit]:
         names = {jug: outside if jug is None else jug for jug in jugs}

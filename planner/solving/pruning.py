@@ -34,7 +34,7 @@ class Undo(Constraint):
     def constrain(self, step: Step) -> None:
         earlier = step.previous.conditions if step.previous else {}
         for move, condition in step.conditions.items():
-            if (reverse := Move(move.target, move.source)) in earlier:
+            if (reverse := Move.between(move.target, move.source)) in earlier:
                 self.builder.implies([*earlier[reverse], *condition], [])
 
 
@@ -145,7 +145,7 @@ def _interchangeable(task: Task, first: int, second: int) -> bool:
     def swapped(state: State) -> State:
         return tuple(state[swap.get(jug, jug)] for jug in task.jugs)
 
-    moves = {move: Move(*(swap.get(jug, jug) for jug in move)) for move in task.moves}
+    moves = {move: move.renumbered(lambda jug: swap.get(jug, jug)) for move in task.moves}
     charges = task.objective.price, task.rate
     if any(charge(move) != charge(other) for move, other in moves.items() for charge in charges):
         return False

@@ -9,7 +9,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from jugplan.model import InputError, Move, PluginError, RuleMove, State
+from jugplan.model import InputError, Move, PluginError, State
 from jugplan.model.errors import described, quoted
 from jugplan.solving.pickling import Pickled, pickled, unpickled
 from jugplan.solving.plugin import Plugin
@@ -27,15 +27,15 @@ class Rule(Plugin):
         self.capacities, self.jugs = capacities, range(len(capacities))
 
     @abstractmethod
-    def moves(self) -> Iterable[RuleMove]:
+    def moves(self) -> Iterable[Move]:
         """The new moves for these jugs."""
 
     @abstractmethod
-    def apply(self, move: RuleMove, before: State) -> Mapping[int, int] | None:
+    def apply(self, move: Move, before: State) -> Mapping[int, int] | None:
         """For the reference: the new level of each jug that changes, or None if the move cannot be made."""
 
     @abstractmethod
-    def constrain(self, model: Any, move: RuleMove, before: Sequence[Any], after: Mapping[int, Any]) -> None:
+    def constrain(self, model: Any, move: Move, before: Sequence[Any], after: Mapping[int, Any]) -> None:
         """For CP-SAT: add what holds if the move is made. `after` has the levels of the move's own jugs."""
 
     @classmethod
@@ -53,7 +53,7 @@ class CheckedRule:
         if len(self.moves) > MAX_MOVES:
             raise self._mistake("moves", f"lists more than {MAX_MOVES:,} moves")
         for move in self.moves:
-            if not isinstance(move, RuleMove) or not set(move.jugs) <= set(range(len(capacities))):
+            if not isinstance(move, Move) or move.is_ordinary or not set(move.jugs) <= set(range(len(capacities))):
                 raise self._mistake("moves", f"lists {quoted(move)}, which is not a RuleMove on jugs of {capacities}")
         if len(set(map(str, self.moves))) < len(self.moves):
             raise self._mistake("moves", "lists two moves that are written alike")

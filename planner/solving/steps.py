@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from jugplan.backends.builder import Builder
-from jugplan.model import Move, RuleMove, Task
+from jugplan.model import Move, Task
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.plugin import Keeps, Plugin
 
@@ -71,7 +71,5 @@ class Constraint(Plugin):
 
 def blockers(move: Move, before: Sequence[Jug]) -> list[Lit]:
     """The move shifts no water exactly when one of these holds. A rule's move has none: it must change a level."""
-    if isinstance(move, RuleMove):
-        return []
-    source, target = move
+    source, target = move.source, move.target
     return ([] if source is None else [before[source].empty]) + ([] if target is None else [before[target].full])

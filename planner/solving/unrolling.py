@@ -7,10 +7,10 @@ from jugplan.model import (
     Amounts,
     InputError,
     Levels,
+    Move,
     Options,
     Plan,
     PluginError,
-    RuleMove,
     State,
     Target,
     Task,
@@ -142,10 +142,10 @@ class Unrolling:
             builder.implies([previous.idle], [idle])
 
         for move, condition in conditions.items():
-            if isinstance(move, RuleMove):
+            if not move.is_ordinary:
                 self._add_rule_move(move, condition, before, after)
                 continue
-            source, target = move
+            source, target = move.source, move.target
             if source is not None and target is not None:
                 as_list = self.encoding.when_may_be_list and len(condition) > 1
                 when = list(condition) if as_list else builder.conjunction(condition)
@@ -168,7 +168,7 @@ class Unrolling:
             builder.remark(f"# Pruning: {constraint.name}")
             constraint.constrain(self.steps[-1])
 
-    def _add_rule_move(self, move: RuleMove, when: Sequence[Lit], before: Sequence[Jug], after: Sequence[Jug]) -> None:
+    def _add_rule_move(self, move: Move, when: Sequence[Lit], before: Sequence[Jug], after: Sequence[Jug]) -> None:
         """The user's constraints, and that some level changes."""
         builder, old, new = self.builder, [jug.value for jug in before], [jug.value for jug in after]
         assert self.task.rule

@@ -73,7 +73,9 @@ def test_any_classic_walk_of_the_other_jugs_can_be_rerouted(rules):
             classic = Puzzle(puzzle.capacities, start=puzzle.start).task
             walk = [(None, classic.start)]
             for _ in range(60):
-                walk.append(rng.choice([step for step in successors(classic, walk[-1][1]) if reservoir not in step[0]]))
+                walk.append(
+                    rng.choice([step for step in successors(classic, walk[-1][1]) if reservoir not in step[0].jugs])
+                )
             moves, states = zip(*walk[1:], strict=True)
             for wanted, got in zip(states, replay(puzzle.task, rerouted(puzzle.task, reservoir, moves)), strict=True):
                 assert all(wanted[jug] == got[jug] for jug in classic.jugs if jug != reservoir), puzzle

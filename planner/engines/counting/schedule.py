@@ -104,13 +104,15 @@ def _moves_of(task: Task, schedule: Schedule) -> list[Move]:
 def rerouted(task: Task, reservoir: int, plan: Iterable[Move]) -> Iterator[Move]:
     """A classic plan for the other jugs, with each fill and empty going through the reservoir whenever it can."""
     capacities, levels = task.capacities, list(task.start)
-    pours = {move: Move(*(reservoir if jug is None else jug for jug in move)) for move in all_moves(len(levels))}
+    pours = {move: move for move in all_moves(len(levels))}
+    for jug in task.jugs:
+        pours[Move.fill(jug)], pours[Move.empty(jug)] = Move.pour(reservoir, jug), Move.pour(jug, reservoir)
     if sum(capacities) - capacities[reservoir] <= sum(levels) <= capacities[reservoir]:  # It always can.
         yield from map(pours.__getitem__, plan)
         return
     for move in plan:
-        source, target = pour = pours[move]
-        assert source is not None and target is not None  # noqa: PT018
+        pour = pours[move]
+        source, target = pour.jugs
         water, room = levels[source], capacities[target] - levels[target]
         falls_short = (source == reservoir and water < room) or (target == reservoir and room < water)
         made = move if falls_short else pour

@@ -124,7 +124,7 @@ class PatternSpace:
         self._partners: dict[tuple[int, int], list[int | None]] = {}
         for move in task.moves:
             if all(task.capacities[jug] for jug in move.jugs):
-                source, target = move
+                source, target = move.source, move.target
                 if source is not None:
                     self._partners.setdefault((source, 0), []).append(target)
                 if target is not None:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from jugplan.lab.verify.cases import amounts_to_try, random_walk, reachable_states, states_to_try
-from jugplan.model import Fault, Move, Options, Plan, RuleMove, State, Task
+from jugplan.model import Fault, Move, Options, Plan, State, Task
 from jugplan.model.events import PlanFound
 from jugplan.model.task import AddedRule
 from jugplan.plugins import registry
@@ -69,7 +69,7 @@ class Checker:
         states = dict.fromkeys(state for _, state in tried + near[:: math.ceil(len(near) / _MAX_REACHABLE)])
         unrolling.extend(1)
         builder: Any = unrolling.builder
-        made = {move: literal for move, literal in unrolling.steps[0].moves.items() if isinstance(move, RuleMove)}
+        made = {move: literal for move, literal in unrolling.steps[0].moves.items() if not move.is_ordinary}
         starts, ends = ([jug.value for jug in jugs] for jugs in unrolling.levels)
         for state in states:
             results = {move: result for move in made if (result := after(task, state, move)) != state}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from jugplan.model import Amounts, Levels, Move, State, Target, Task, Total
+from jugplan.model import Amounts, Levels, State, Target, Task, Total
 from jugplan.model.moves import all_moves
 
 
@@ -43,8 +43,8 @@ def _without(task: Task, gone: int) -> Task:
     def rest(state: State) -> State:
         return state[:gone] + state[gone + 1 :]
 
-    def renumbered(jug: int | None) -> int | None:
-        return None if jug is None else jug - (jug > gone)
+    def renumbered(jug: int) -> int:
+        return jug - (jug > gone)
 
     goal = task.goal
     match goal:
@@ -54,5 +54,5 @@ def _without(task: Task, gone: int) -> Task:
             goal = Levels(levels[:gone] + levels[gone + 1 :])
         case Amounts(amounts):
             goal = Amounts(amounts[: len(task.jugs) - 1])
-    moves = tuple(Move(*map(renumbered, move)) for move in task.moves if gone not in move)
+    moves = tuple(move.renumbered(renumbered) for move in task.moves if gone not in move.jugs)
     return Task(rest(task.capacities), rest(task.start), goal, moves, frozenset(map(rest, task.forbidden)))

@@ -15,7 +15,7 @@ from jugplan.marking.reading.phrases import PhraseReader
 from jugplan.marking.reading.statements import Line, NoPlan, PlainMoves
 from jugplan.model import InputError, Move, Puzzle, Result
 from jugplan.model.errors import quoted
-from jugplan.model.moves import all_moves, matching_moves
+from jugplan.model.moves import all_moves
 
 PlanLike = str | Iterable[object] | Mapping[str, object] | Result | None
 """Text, a list of moves or states, or a result with a plan. None is the answer that there is no plan."""
@@ -87,7 +87,7 @@ class PlanText:
         items = (found[0] for found in _ITEM.finditer(content)) if isinstance(content, str) else content
         for number, item in enumerate(map(str, items), start=1):
             try:
-                if "*" in item.split() or len(moves := matching_moves(item, puzzle.labels, puzzle.added_moves)) > 1:
+                if "*" in item.split() or len(moves := puzzle.patterns.matching(item)) > 1:
                     raise InputError(f"{quoted(item)} is not one move")
             except InputError as error:
                 raise InputError(f"move {number}: {error} (under a rule, list just the moves, like `fill 0`)") from None
