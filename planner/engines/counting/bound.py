@@ -18,7 +18,7 @@ from jugplan.arithmetic.evidence import (
 from jugplan.arithmetic.invariants import met_at_start, violated_invariant
 from jugplan.arithmetic.reservoir import classic_cases, find_reservoir
 from jugplan.arithmetic.scaling import one_jug_goals
-from jugplan.engines.counting.coefficients import OperatorCounts
+from jugplan.engines.counting.coefficients import NetCoefficients
 from jugplan.engines.counting.one_jug import one_jug_bound
 from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.engines.counting.totals import fewest_for_total, split_total, worth_splitting
@@ -93,7 +93,7 @@ def _total_bound(task: Task, amount: Amount, enough: int, deadline: float) -> Co
     return CountingBound(raised, evidence, phases, ScheduleIsLegal(moves=raised) if phases else None)
 
 
-def _scheduled(task: Task, counts: OperatorCounts) -> CountingBound:
+def _scheduled(task: Task, counts: NetCoefficients) -> CountingBound:
     """The bound of a goal on one jug, from its exact optimum."""
     schedule = schedule_of(task, counts)
     legal = task.allows([*schedule.opening, *schedule.moves])

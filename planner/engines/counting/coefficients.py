@@ -18,7 +18,7 @@ MAX_PARTLY_FULL = 16
 
 
 @dataclass(frozen=True)
-class OperatorCounts:
+class NetCoefficients:
     """A way to make an amount in `jug`. The coefficients fix how often each jug is left empty or full."""
 
     jug: int
@@ -75,11 +75,11 @@ class CoefficientSpace:
         for points in self.lattice.ball(origins, 4, 2 * norm + int(self.width.sum())):
             yield (points - self.width) // 2
 
-    def cheapest(self, lows: Vectors, jugs: Sequence[int]) -> OperatorCounts:
+    def cheapest(self, lows: Vectors, jugs: Sequence[int]) -> NetCoefficients:
         """The vector in these boxes that needs the fewest moves, with the water ending in one of `jugs`."""
         plain, own = np.clip(0, lows, lows + self.width), np.clip(1, lows, lows + self.width)
         moves = np.abs(plain).sum(axis=1, keepdims=True) + (np.abs(own - 1) - np.abs(plain))[:, jugs]
         box, at = np.unravel_index(moves.argmin(), moves.shape)
         coefficients = plain[box]
         coefficients[jugs[at]] = own[box, jugs[at]]
-        return OperatorCounts(jugs[at], tuple(coefficients.tolist()))
+        return NetCoefficients(jugs[at], tuple(coefficients.tolist()))

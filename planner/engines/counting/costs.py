@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from jugplan.engines.counting.coefficients import OperatorCounts
+from jugplan.engines.counting.coefficients import NetCoefficients
 from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.model import Options, Task
 from jugplan.model.events import LowerBound
@@ -16,5 +16,5 @@ def cheapest_schedule(task: Task, fewest: int, most: int) -> Generator[LowerBoun
         if isinstance(found, CheapestCounts):
             yield found.bound
             if found.counts and found.counts.moves <= most and (combination := combination_of(task, found.counts)):
-                return (schedule_of(task, OperatorCounts(combination.jug, combination.coefficients)),)
+                return (schedule_of(task, NetCoefficients(combination.jug, combination.coefficients)),)
     return ()

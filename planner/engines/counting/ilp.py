@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from jugplan.engines.counting.coefficients import CoefficientSpace, OperatorCounts
+from jugplan.engines.counting.coefficients import CoefficientSpace, NetCoefficients
 from jugplan.engines.counting.enumeration import Vectors
 from jugplan.engines.counting.integer_programs import Undecided, solve_exactly
 
@@ -21,12 +21,12 @@ def cheapest_by_ilp(
     enough: int,
     deadline: float,
     effort: float,
-) -> tuple[int, OperatorCounts | None]:
+) -> tuple[int, NetCoefficients | None]:
     """The fewest moves and their operator counts, or just `enough` + 1 if more moves than `enough` are needed.
 
     `lower` is a bound that is already proved. It is the answer if the solver runs out of time or `effort`.
     """
-    best: OperatorCounts | None = None
+    best: NetCoefficients | None = None
     for low in (origins - space.width) // 2:
         # The other boxes have their lowest corners at low + 2x, for each x with x · capacities = 0.
         corner = low + 2 * np.array(space.lattice.solutions.nearest(0, (-low).tolist()))
@@ -43,7 +43,7 @@ def cheapest_by_ilp(
 
 def _solve(
     space: CoefficientSpace, corner: Vectors, jugs: Sequence[int], most: int, deadline: float, effort: float
-) -> OperatorCounts | None:
+) -> NetCoefficients | None:
     """The cheapest operator counts of at most `most` moves, in the lattice through the box at `corner`."""
     from ortools.sat.python import cp_model
 
@@ -69,4 +69,4 @@ def _solve(
     if not (solver := solve_exactly(model, effort, deadline)):
         return None
     last = next(jug for jug in jugs if solver.value(ends_in[jug]))
-    return OperatorCounts(last, tuple(map(solver.value, entries)))
+    return NetCoefficients(last, tuple(map(solver.value, entries)))

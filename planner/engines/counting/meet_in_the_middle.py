@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from jugplan.engines.counting.coefficients import OperatorCounts, worth
+from jugplan.engines.counting.coefficients import NetCoefficients, worth
 from jugplan.engines.counting.enumeration import Vectors
 from jugplan.model import Task
 
@@ -26,9 +26,9 @@ class _TooMany(Exception):
 
 def meet_in_the_middle(
     task: Task, amount: int, jugs: Sequence[int], deadline: float
-) -> tuple[int, OperatorCounts | None]:
+) -> tuple[int, NetCoefficients | None]:
     """The fewest moves and their operator counts; or, if the lists grow too long, only a lower bound."""
-    best: OperatorCounts | None = None
+    best: NetCoefficients | None = None
     for norm in range(_MAX_NORM):
         # All vectors of smaller norm have been seen, and a vector needs at least its norm minus 1 moves.
         lower = max(norm - 1, 0)
@@ -49,13 +49,13 @@ def meet_in_the_middle(
     return lower, None
 
 
-def _cheapest_ending(task: Task, coefficients: list[int], jugs: Sequence[int]) -> OperatorCounts:
+def _cheapest_ending(task: Task, coefficients: list[int], jugs: Sequence[int]) -> NetCoefficients:
     def own_count(jug: int) -> int:
         """In the jug that ends with the water, 1 costs no move; so prefer it where it means the same as 0."""
         return 1 if coefficients[jug] == 0 and task.start[jug] == 0 else coefficients[jug]
 
     jug = min(jugs, key=lambda jug: abs(own_count(jug) - 1) - abs(coefficients[jug]))
-    return OperatorCounts(jug, (*coefficients[:jug], own_count(jug), *coefficients[jug + 1 :]))
+    return NetCoefficients(jug, (*coefficients[:jug], own_count(jug), *coefficients[jug + 1 :]))
 
 
 def _matches(task: Task, amount: int, norm: int) -> Iterator[list[int]]:

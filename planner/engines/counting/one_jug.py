@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from jugplan.engines.counting.coefficients import MAX_PARTLY_FULL, CoefficientSpace, OperatorCounts, partly_full
+from jugplan.engines.counting.coefficients import MAX_PARTLY_FULL, CoefficientSpace, NetCoefficients, partly_full
 from jugplan.engines.counting.enumeration import Vectors
 from jugplan.engines.counting.ilp import cheapest_by_ilp
 from jugplan.engines.counting.meet_in_the_middle import meet_in_the_middle
@@ -31,7 +31,7 @@ _LONGEST = 2**56  # Keeps every vector in the ball well inside 64 bits.
 class OneJugBound:
     moves: int | None
     """No plan is shorter. None means that no combination gives the amount, so there is no plan at all."""
-    counts: OperatorCounts | None = None
+    counts: NetCoefficients | None = None
     """Operator counts of exactly `moves` moves, unless the search was cut short."""
 
 
@@ -66,10 +66,10 @@ def one_jug_bound(
 
 def _widen_ball(
     space: CoefficientSpace, origins: Vectors, jugs: Sequence[int], lower: int, blocks: float, deadline: float
-) -> tuple[int, OperatorCounts | None]:
+) -> tuple[int, NetCoefficients | None]:
     """Enumerate ever larger L1 balls. Each finished ball raises the lower bound, so stopping early is safe."""
     shortest = min(space.lattice.lengths, default=_LONGEST)
-    best: OperatorCounts | None = None
+    best: NetCoefficients | None = None
     while lower < _LONGEST:
         moves = lower + lower // len(space.width) + 1
         if best:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from jugplan.arithmetic.pouring import make_move
-from jugplan.engines.counting.coefficients import OperatorCounts, worth
+from jugplan.engines.counting.coefficients import NetCoefficients, worth
 from jugplan.model import Move, Plan, State, Task
 from jugplan.model.moves import all_moves
 
@@ -39,7 +39,7 @@ class Schedule:
         return fills, self.length - fills - empties, empties
 
 
-def schedule_of(task: Task, counts: OperatorCounts) -> Schedule:
+def schedule_of(task: Task, counts: NetCoefficients) -> Schedule:
     """The schedule of the cheapest counts. Under classic rules it gives a plan of `counts.moves` moves."""
     amount = sum(worth(task, jug, count) for jug, count in enumerate(counts.coefficients))
     sources, sinks, opening = [], [], []
