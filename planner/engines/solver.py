@@ -3,12 +3,23 @@
 from collections.abc import Iterator
 
 from jugplan.arithmetic.scaling import scaled
-from jugplan.engines.engine import Engine
+from jugplan.engines.engine import Engine, Findings, Situation
 from jugplan.model import Budget, InputError, Options, Task, TooLarge
 from jugplan.model.assumptions import NOTHING
 from jugplan.model.events import Event, Stopped, Working
 from jugplan.plugins import registry
 from jugplan.solving.size import check_size
+
+FIRST_GO = 1.0
+"""Seconds that the solver may work in all, if another engine has already settled the puzzle."""
+BRIEF_GO = 0.1
+"""The solver gets only this many seconds on a settled puzzle if it is unlikely to finish, or has little to add."""
+_SLOWDOWN = 3
+"""Each further horizon takes the solver about this many times as long as the one before."""
+_LARGEST_QUICK_MODEL = 15_000
+"""Building a step model takes longer than FIRST_GO if its steps times the puzzle's moves come to more than this."""
+_LONGEST_PROOF_BY_PATHS = 10
+"""To prove a least cost with no bound, the solver must try every path. It cannot do that in time for a longer plan."""
 
 
 def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
@@ -30,6 +41,44 @@ def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[E
         yield Stopped("the step model would be too large for CP-SAT")
 
 
+def _stands_aside(now: Situation) -> bool:
+    found, worked = now.found, now.seconds_worked["solver"]
+    if not found.is_settled:
+        search_can_answer = "search" in now.remaining and not found.options.solver_only
+        return search_can_answer and worked >= FIRST_GO and _must_try_every_path(found)
+    if found.options.cross_check == "full" and not found.proves_answer("solver"):
+        return False
+    return worked >= _seconds_allowed(found)
+
+
+def _seconds_allowed(found: Findings) -> float:
+    """How long the solver may work in all on a puzzle that is settled, to add its own plan or proof."""
+    if not (best := found.best_plan()):
+        # Deepening seldom proves that there is no plan, so it tries only if --no-bounds has left no other way.
+        return 0 if found.options.bounds else BRIEF_GO
+    if len(best.plan) * len(found.task.moves) > _LARGEST_QUICK_MODEL:
+        return 0
+    if len(best.plan) > _LONGEST_PROOF_BY_PATHS and _must_try_every_path(found):
+        return 0
+    if best.engine == "solver":
+        return BRIEF_GO
+    if not found.proves_answer("solver"):
+        return FIRST_GO
+    # Counting or regression has the proof, so the solver adds only a plan. The further it has to go, the less it gets.
+    horizons_left = len(best.plan) - found.fewest_moves("solver")
+    return max(FIRST_GO * _SLOWDOWN**-horizons_left, BRIEF_GO)
+
+
+def _must_try_every_path(found: Findings) -> bool:
+    """Whether the solver has a plan, but its bound on a cost other than moves is too weak to prove any plan best.
+
+    That is known once the search has proved a higher bound. The solver's only other proof is to try every path.
+    """
+    has_plan = any(plan.engine == "solver" for plan in found.plans)
+    is_too_weak = found.least_cost("search") > found.least_cost("solver")
+    return has_plan and is_too_weak and not found.task.objective.counts_moves
+
+
 ENGINE = Engine(
     name="solver",
     family="solver",
@@ -37,4 +86,7 @@ ENGINE = Engine(
     supports=lambda task, options: True,
     run=plan_by_horizons,
     must_start=registry.is_checked_by_loading,
+    # Users come for the solver's own plan, so it may replace an equally good one from another engine.
+    can_improve_answer=lambda found: found.best_plan() is not None,
+    stands_aside=_stands_aside,
 )

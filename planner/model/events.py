@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from jugplan.model.evidence import Evidence
 from jugplan.model.moves import Plan
@@ -34,6 +34,16 @@ class PlanFound:
 
     plan: Plan
     by: str
+
+
+class ReplayedPlan(NamedTuple):
+    """A PlanFound that the reference has replayed, and found to be legal."""
+
+    value: tuple[int, int]
+    """The plan's cost and its number of moves. Plans are compared by cost first."""
+    engine: str
+    by: str
+    plan: Plan
 
 
 @dataclass(frozen=True)

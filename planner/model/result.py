@@ -49,7 +49,7 @@ class Result(Displayable):
     certified: bool = False
     """The stand-alone checker accepted a certificate of this answer. By default it is not asked if BFS has agreed."""
     reason: str | None = None
-    """Why the puzzle is unsolvable, or which limit was reached. If the search proved a least cost, it says so."""
+    """Why the puzzle is unsolvable, or which limit was reached."""
     proof: str | None = None
     """Why no better plan exists."""
     seconds: float = 0.0

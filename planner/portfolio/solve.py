@@ -10,13 +10,16 @@ from jugplan.engines.table import ENGINES
 from jugplan.model import Budget, InputError, LimitReached, Progress, Puzzle, Result, Task
 from jugplan.model.events import Event, OnProgress, Stopped, Working
 from jugplan.plugins.registry import plugin_files
-from jugplan.portfolio.scheduling import SPECIALISTS, Waited, engines_to_run
+from jugplan.portfolio.scheduling import Clocks, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner
 
 
 def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = None, *, quickest: bool = False) -> Result:
-    """Fill in `state`. With `quickest`, no worker is started for a puzzle that an engine settles in its quick run."""
+    """Run the engines that suit the puzzle, record what they report in `state`, and return its result.
+
+    With `quickest`, no worker is started for a puzzle that an engine settles in its quick run.
+    """
     task, options = state.task, state.options
     engines = [
         engine for engine in ENGINES.values() if engine.assumes.holds_for(task) and engine.supports(task, options)
@@ -56,50 +59,51 @@ def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = Non
 
 
 class _Team:
-    """The engines of one solve. It starts and stops their workers, and keeps the times that scheduling needs."""
+    """The engines of one solve. It starts and stops their workers, and keeps the clocks that scheduling needs."""
 
     def __init__(self, engines: Sequence[Engine], state: SolveState, runner: ProcessRunner, budget: Budget) -> None:
         self._state, self._runner, self._budget = state, runner, budget
-        self._available = {engine.name: engine.run for engine in engines if engine.run}
+        self._available = {engine.name: engine for engine in engines if engine.run}
         self._unchecked = {engine.name for engine in engines if engine.must_start(state.options)}
         self._running: set[str] = set()
-        self._solver_is_working = False
-        self._waited, self._last = Waited(), time.monotonic()
+        self._loading: set[str] = set()
+        self._clocks, self._last_report = Clocks(), time.monotonic()
 
     def reschedule(self) -> bool:
-        """Returns whether any engine is still to be waited for."""
-        state, budget = self._state, self._budget
-        wanted = engines_to_run(state, self._available, self._running, self._waited) | self._unchecked
+        """Start and stop workers as scheduling says. Returns whether any engine is now running."""
+        wanted = engines_to_run(self._state, self._available.values(), self._running, self._clocks) | self._unchecked
         for name in self._running - wanted:
             self._runner.stop(name)
-            self._solver_is_working &= name != "solver"
         self._running &= wanted
-        for name, run in self._available.items():
+        for name, engine in self._available.items():
             if name in wanted - self._running:
-                if budget.expired:
-                    state.record(name, Stopped(budget.out_of_time, "time"))
-                    continue
-                call = partial(run, state.task, state.options, budget)
-                # Regression starts when counting ends, so it takes over that worker, which has loaded numpy.
-                shared_with = "specialists" if name in SPECIALISTS else ""
-                self._runner.start(Job(name, call, plugin_files(state.options), shared_with), budget)
-                self._running.add(name)
+                self._start(engine)
         return bool(self._running)
 
     def note(self, name: str, event: Event | None) -> None:
-        """Add the time since the last call, and then take in the event."""
-        seconds, self._last = time.monotonic() - self._last, time.monotonic()
-        self._waited = Waited(
-            since_start=self._waited.since_start + seconds,
-            since_answer=self._waited.since_answer + (seconds if self._state.is_settled else 0),
-            solver_work=self._waited.solver_work + (seconds if self._solver_is_working else 0),
-        )
+        """Move the clocks on to now, and then see from the event whether its engine is loading, working or done."""
+        now = time.monotonic()
+        self._clocks.advance(now - self._last_report, self._state.is_settled, self._running, self._loading)
+        self._last_report = now
         self._unchecked.discard(name)
-        if name == "solver":
-            self._solver_is_working = not (isinstance(event, Working) and event.loading)
+        if isinstance(event, Working) and event.loading:
+            self._loading.add(name)
+        else:
+            self._loading.discard(name)
         if isinstance(event, Stopped):
             self._running.discard(name)
-            self._available.pop(name, None)  # An engine that says why it stops is reported again as its job ends.
+            self._available.pop(name, None)  # An engine may be reported twice: with its reason, and as its job ends.
+
+    def _start(self, engine: Engine) -> None:
+        state, budget = self._state, self._budget
+        if budget.expired:
+            state.record(engine.name, Stopped(budget.out_of_time, "time"))
+            return
+        assert engine.run
+        call = partial(engine.run, state.task, state.options, budget)
+        self._runner.start(Job(engine.name, call, plugin_files(state.options), engine.follows or engine.name), budget)
+        self._running.add(engine.name)
+        self._loading.add(engine.name)
 
 
 def task_with_goal(puzzle: Puzzle) -> Task:

@@ -2,34 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from jugplan.engines.table import ENGINES
 from jugplan.model import Attempt, Disagreement, Evidence, Move, Options, Plan, Result, Task
 from jugplan.model.amounts import written
-from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
+from jugplan.model.events import Event, LowerBound, PlanFound, ReplayedPlan, Solvable, Stopped, Unsolvable, Working
 from jugplan.model.evidence import FAMILIES, Family
 from jugplan.model.result import CrossCheck
 from jugplan.plugins.registry import is_installed
 from jugplan.reference.replay import BadPlan, verified_cost
 
 _REPLAY_STRIDE = 20_000
+"""While a long plan is replayed, the time limit is checked after this many moves."""
 _KEEP_TO_RULES = "; an encoding must not change what a move does, so to add moves use --rule, as in docs/rules.md"
 _VERIFY_RULE = "; `jugplan verify --rule` shows where a rule's function and constraints differ (see docs/rules.md)"
 
 
-class ReplayedPlan(NamedTuple):
-    value: tuple[int, int]
-    """Its cost and its length. Plans are compared by cost first."""
-    engine: str
-    by: str
-    plan: Plan
-
-
 class SolveState:
-    """The only maker of a Result. It has no clock, and what it proves does not depend on the order of the claims.
+    """Keeps each claim under the name of the engine that made it, and makes the Result that the claims prove.
 
-    Claims are kept under the name of the engine that made them.
+    Nothing else makes a Result. This class has no clock, and the same claims give the same result in any order.
     """
 
     def __init__(self, task: Task, options: Options) -> None:
@@ -37,9 +29,12 @@ class SolveState:
         self.options = options
         self.horizon: int | None = None
         self.states = 0
+        """How many states the reference's search has seen."""
         self.patterns = 0
+        """How many patterns of levels regression has seen."""
         self.plans: list[ReplayedPlan] = []
         self._move_bounds: dict[str, LowerBound] = {}
+        # Where the cost is the number of moves, a bound on one is a bound on the other, so they share one dict.
         self._cost_bounds = self._move_bounds if task.objective.counts_moves else {}
         self._unsolvable: dict[str, Evidence] = {}
         self._solvable: dict[str, Evidence] = {}
@@ -48,9 +43,10 @@ class SolveState:
         self._has_own_encoding = options.encoding is not None and not is_installed(options.encoding)
 
     def record(self, engine: str, event: Event, during_replay: Callable[[], None] = lambda: None) -> None:
-        """Raises Disagreement if the event is an illegal plan, or contradicts an earlier claim.
+        """Take in an engine's event. Raises Disagreement if it is an illegal plan, or contradicts an earlier claim.
 
-        Replaying millions of moves takes seconds. `during_replay` is called now and then, and may raise to give up.
+        A plan is replayed first, which takes seconds for millions of moves. Meanwhile `during_replay` is called now and
+        then, and it may raise to give up.
         """
         match event:
             case LowerBound():
@@ -79,21 +75,29 @@ class SolveState:
     def is_solvable(self) -> bool:
         return bool(self.plans or self._solvable)
 
+    @property
+    def has_short_plan(self) -> bool:
+        """Whether any engine has found a plan of at most `max_moves` moves."""
+        return any(len(found.plan) <= self.options.max_moves for found in self.plans)
+
     def fewest_moves(self, engine: str) -> int:
-        """The engine's own lower bound on the moves."""
+        """The number of moves that this engine has proved every plan to need."""
         return self._move_bounds[engine].moves if engine in self._move_bounds else 0
 
     def least_cost(self, engine: str) -> int:
-        """The engine's own lower bound on the cost."""
+        """The cost that this engine has proved every plan to have at least."""
         return self._cost_bounds[engine].value[0] if engine in self._cost_bounds else 0
 
     def has_answer(self, engine: str) -> bool:
-        """Whether the engine has answered by itself, with a plan of its own if the answer needs one."""
+        """Whether this engine alone has settled the puzzle. For "optimal" it needs both its own plan and proof."""
         own_plan = any(self._proves_best(engine, plan) for plan in self.plans if plan.engine == engine)
         return engine in self._unsolvable or own_plan or self._proves_too_long(engine, engine in self._solvable)
 
     def proves_answer(self, family: Family) -> bool:
-        """Whether the family's own proof settles the puzzle. Any plan may be used, since each has been replayed."""
+        """Whether the solver's side, or the reference, has a proof of its own that settles the puzzle.
+
+        The proof may be about a plan that the other family found, because every plan has been replayed.
+        """
         engines = [name for name, engine in ENGINES.items() if engine.family == family]
         solvable = bool(self.plans) or any(engine in self._solvable for engine in engines)
         return any(
@@ -104,13 +108,17 @@ class SolveState:
         )
 
     def best_plan(self) -> ReplayedPlan | None:
-        """The best plan that may be given. Of two equally good, the solver's comes first."""
+        """The best plan found within `max_moves`, and only the solver's if an encoding was named.
+
+        If two engines have equally good plans, the one that comes first in engines/table.py wins.
+        """
         usable = (plan for plan in self.plans if plan.engine == "solver" or not self.options.solver_only)
         short = (plan for plan in usable if len(plan.plan) <= self.options.max_moves)
         return min(short, key=lambda plan: (plan.value, list(ENGINES).index(plan.engine)), default=None)
 
     @property
     def is_settled(self) -> bool:
+        """Whether the puzzle has a proved answer: `optimal`, `unsolvable` or `too_long`."""
         return bool(self._unsolvable or self._prover_of_best_plan() or self._prover_of_too_long())
 
     def result(self) -> Result:
@@ -127,7 +135,7 @@ class SolveState:
         task, limit = self.task, f"the limit of {self.options.max_moves:,} moves"
         if evidence := next(filter(None, map(self._unsolvable.get, ENGINES)), None):
             reason = evidence.explain(task)
-            if self._has_own_encoding and not task.rule:  # Its author may think that it changed the puzzle.
+            if self._has_own_encoding and not task.rule:  # The user may have meant the encoding to change a move.
                 reason = f"with ordinary fills, empties and pours, {reason}{_KEEP_TO_RULES}"
             return Result(status="unsolvable", found_by=evidence.by, reason=reason, evidence=evidence)
         if engine := self._prover_of_too_long():
@@ -147,9 +155,7 @@ class SolveState:
         if not (engine := self._prover_of_best_plan()):
             return self._with_bound(result, self._provers)
         proof = self._cost_bounds[engine].evidence.explain(task) if best.plan else "the goal is met at the start"
-        in_reason = engine == "search" and not task.objective.counts_moves
-        result = replace(result, status="optimal", proof=proof, reason=proof if in_reason else None)
-        return self._with_bound(result, [engine])
+        return self._with_bound(replace(result, status="optimal", proof=proof, reason=None), [engine])
 
     def _with_bound(self, result: Result, engines: Iterable[str]) -> Result:
         bounds = filter(None, map(self._cost_bounds.get, engines))
@@ -159,7 +165,7 @@ class SolveState:
 
     @property
     def _provers(self) -> Iterable[str]:
-        """A user who names an encoding wants the solver's own proof of the fewest moves, so no other counts."""
+        """The engines whose bounds count. If the user names an encoding, only the solver may prove the fewest moves."""
         return ["solver"] if self.options.solver_only and self.task.objective.counts_moves else ENGINES
 
     def _prover_of_best_plan(self) -> str | None:
@@ -205,7 +211,7 @@ class SolveState:
 
 
 def replayed_cost(task: Task, found: PlanFound, now_and_then: Callable[[], None] = lambda: None) -> int:
-    """Raises Disagreement unless the plan is legal and meets the goal."""
+    """The plan's cost in the reference's replay. Raises Disagreement unless it is legal and meets the goal."""
 
     def moves() -> Iterator[Move]:
         for first in range(0, len(found.plan), _REPLAY_STRIDE):

@@ -14,7 +14,7 @@ from jugplan.model.events import Event, PlanFound
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.ranges import check_whole
 from jugplan.plugins.registry import DEFAULT, located, plugin_files
-from jugplan.portfolio.scheduling import AUTO_SECONDS
+from jugplan.portfolio.scheduling import GRACE
 from jugplan.portfolio.solve import run_engines, task_with_goal
 from jugplan.portfolio.state import SolveState
 from jugplan.questions.audit import Audit
@@ -109,7 +109,7 @@ def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[
         if audit.complete:
             raise _ListIsComplete
 
-    patience = budget.seconds_left if options.cross_check == "full" else AUTO_SECONDS
+    patience = budget.seconds_left if options.cross_check == "full" else GRACE
     try:
         # Without a cheapest plan of its own the solver must first find one, so the reference gets longer to finish.
         must_solve_again = not task.objective.counts_moves and not _solvers_plan(state)

@@ -11,7 +11,7 @@ from jugplan.engines.table import ENGINES
 from jugplan.model import Evidence
 from jugplan.model.events import LowerBound, PlanFound, Solvable, Stopped, Unsolvable, Working
 from jugplan.model.objective import FEWEST_MOVES
-from jugplan.portfolio.scheduling import Waited, engines_to_run
+from jugplan.portfolio.scheduling import Clocks, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.rules import meets_goal, successors
@@ -126,11 +126,12 @@ def test_the_policy_waits_for_what_is_due_and_no_longer():
         for claim in rng.sample(claims, len(claims)):
             state.record(*claim)
             before = state.result()
-            available = [name for name in WORKERS if name != "search" or options.cross_check != "off"]
-            waits = [Waited(), Waited(0.5, 0.5, 0.5), Waited(3, 3, 0.5), Waited(3, 3, 3), Waited(10**6, 10**6, 10**6)]
-            stops = [not engines_to_run(state, available, available, waited) for waited in waits]
+            available = [ENGINES[name] for name in WORKERS if name != "search" or options.cross_check != "off"]
+            waits = [(0, 0), (0.5, 0.5), (3, 0.5), (3, 3), (10**6, 10**6)]
+            clocks = [Clocks(waited, waited, dict.fromkeys(WORKERS, worked)) for waited, worked in waits]
+            stops = [not engines_to_run(state, available, set(WORKERS), each) for each in clocks]
             assert stops == sorted(stops), "waiting longer must not undo a decision to stop"
-            assert not engines_to_run(state, [], [], Waited())
+            assert not engines_to_run(state, [], set(), Clocks())
             assert state.is_settled or not any(stops)
             if options.cross_check == "full" and any(stops):
                 assert before.cross_check == "agreed" or before.status == "too_long"

@@ -146,7 +146,7 @@ def test_further_best_plans_of_a_puzzle_far_beyond_search(solver_comes_first, mo
 
 
 def test_plans_after_one_that_the_search_found(monkeypatch):
-    monkeypatch.setattr("jugplan.portfolio.scheduling._LONGEST_WAIT", 0)
+    monkeypatch.setattr("jugplan.portfolio.scheduling.GRACE", 0)
     listed = assert_lists(plans(FIRST, Options()), every_plan(FIRST.task), FIRST)
     assert [item.found_by for item in listed[:2]] == ["bfs", "sat-binary"]
     twins = Puzzle([3, 3, 4], Goal(target=2), minimize="drawn")

@@ -1,26 +1,29 @@
-"""Counting: a lattice search for the cheapest way to combine the capacities, and the schedule that pours it.
+"""The counting engine writes the goal as the cheapest combination of the capacities, such as 6 = 2×9 − 3×4.
 
-It reaches longer plans and more jugs than the solver, for a goal on one jug or a total.
+It then turns that into fills, pours and empties. For a goal on one jug or a total, it reaches longer plans and more
+jugs than the solver.
 """
 
 from collections.abc import Iterator
 
 from jugplan.arithmetic.invariants import violated_invariant
 from jugplan.arithmetic.scaling import one_jug_goals, scaled
-from jugplan.engines.engine import Engine
+from jugplan.engines.engine import HEAD_START, Engine
 from jugplan.model import Budget, Options, Task, Total
-from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Unsolvable
+from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Unsolvable, Working
 
 _LONG_PLAN = 100
-"""For a shorter plan, a cost other than moves is left to the solver, which saves loading CP-SAT twice."""
+"""Counting looks for the least cost only if plans need this many moves. The solver is quick enough for shorter ones,
+and leaving them to it saves loading CP-SAT in a second worker."""
 _SHARE_OF_TIME = 0.6
-"""Regression starts when counting ends, and gets the rest."""
+"""Counting may use this share of the time limit. Regression starts when counting ends, and gets the rest."""
 
 
 def count(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
     from jugplan.engines.counting.bound import counting_bound
     from jugplan.engines.counting.schedule import plan_of
 
+    yield Working()
     task = scaled(task)
     bound = counting_bound(task, options.max_moves, budget.share(_SHARE_OF_TIME).deadline)
     if bound.moves is None:
@@ -44,4 +47,14 @@ def _supports(task: Task, options: Options) -> bool:
     return options.bounds and has_schedule and not violated_invariant(task)
 
 
-ENGINE = Engine(name="counting", family="solver", supports=_supports, run=count)
+ENGINE = Engine(
+    name="counting",
+    family="solver",
+    supports=_supports,
+    run=count,
+    delay=HEAD_START,
+    # If the best plan is too long to give, other engines show only that it passes the limit. Counting gives its length.
+    can_improve_answer=lambda found: found.is_solvable and not found.has_short_plan,
+    # If the user names an encoding, this engine can only show that there is no plan within `max_moves`.
+    stands_aside=lambda now: now.found.options.solver_only and now.found.has_short_plan,
+)

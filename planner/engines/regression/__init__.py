@@ -1,6 +1,7 @@
-"""Regression: search over patterns of levels from both the goal and the start, and then for a plan between them.
+"""The regression engine searches from both the goal and the start until the two searches meet, and then finds a plan.
 
-It reaches sealed jugs, and goals on several jugs, where the operator counts fall many moves short.
+It searches *patterns* such as "jugs 0 and 2 hold 7 together", each of which stands for many states. It solves puzzles
+with no tap or drain, and goals on several jugs, where the solver's lower bound is many moves too low.
 """
 
 from collections.abc import Iterator
@@ -8,23 +9,27 @@ from dataclasses import replace
 from itertools import islice
 
 from jugplan.arithmetic.scaling import scaled
-from jugplan.engines.engine import Engine
+from jugplan.engines.engine import HEAD_START, Engine, Situation
 from jugplan.model import Budget, Options, Task
 from jugplan.model.events import Event, PlanFound, Working
 
 _WORK_BETWEEN_REPORTS = 25_000
-"""In rough microseconds. Each report waits for the parent process."""
+"""The search works for roughly this many microseconds between reports, because each report takes time too."""
 _REPORTS_WITHOUT_DRAIN = 400
-"""The search for a plan with no drain gives up after this many, which take five to ten seconds."""
+"""The search for a plan that never uses the drain gives up after this many reports, or five to ten seconds."""
 _SHARE_OF_MEMORY = 0.75
-"""The other engines share the limit."""
+"""Regression may use this share of the memory limit, and leaves the rest to the engines that run beside it."""
 
 
 def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
-    """A plan of fewest moves, or a proof that there is none. Where water is dear, first look for one that saves it."""
+    """Report a plan of fewest moves, or a proof that there is no plan.
+
+    If the cost is water drawn or wasted, a plan that never empties a jug is likely to be cheap, so it is tried first.
+    """
+    yield Working()
     task, megabytes = scaled(task), _SHARE_OF_MEMORY * budget.megabytes
-    if gains_without_drain(task):
-        # Such a plan wastes nothing, and draws no more than the jugs hold. Its bounds do not hold for the real task.
+    if _gains_without_drain(task):
+        # Only a plan carries over from the puzzle with no drain. Its lower bounds may be too high for the real one.
         thrifty = replace(task, moves=tuple(move for move in task.moves if move.kind != "empty"))
         for event in islice(_findings(thrifty, options.max_moves, megabytes), _REPORTS_WITHOUT_DRAIN):
             yield event if isinstance(event, PlanFound) else Working()
@@ -33,8 +38,8 @@ def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
     yield from _findings(task, options.max_moves, megabytes)
 
 
-def gains_without_drain(task: Task) -> bool:
-    """Whether water is paid for as it enters or leaves, and not as it is poured."""
+def _gains_without_drain(task: Task) -> bool:
+    """Whether filling or emptying costs water while pouring is free, so that a plan with no empties may be cheap."""
     charged = {move.kind for move in task.moves if task.rate(move)}
     return task.can_empty and bool(charged) and "pour" not in charged
 
@@ -55,4 +60,24 @@ def _findings(task: Task, max_moves: int, megabytes: float) -> Iterator[Event]:
         search.close()
 
 
-ENGINE = Engine(name="regression", family="solver", supports=lambda task, options: options.bounds, run=regress)
+def _stands_aside(now: Situation) -> bool:
+    found = now.found
+    if not found.has_short_plan:
+        return False
+    if found.options.solver_only:  # Its plan would not be given, and it can no longer prove that there is none.
+        return True
+    if found.task.objective.counts_moves:
+        return False
+    # Regression proves nothing about other costs. It can only offer a better plan in case the time runs out.
+    return found.is_settled or not _gains_without_drain(found.task)
+
+
+ENGINE = Engine(
+    name="regression",
+    family="solver",
+    supports=lambda task, options: options.bounds,
+    run=regress,
+    delay=HEAD_START,
+    follows="counting",  # Where counting suits a puzzle, it nearly always settles it sooner.
+    stands_aside=_stands_aside,
+)
