@@ -20,6 +20,11 @@ ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "jugplan"]
 GOAL_KINDS = ["target", "levels", "total", "amounts"]
 
+needs_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs POSIX: its signals, fork, terminals, shell, links or file modes"
+)
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux: its prctl, memory limits or devices")
+
 
 def run(*arguments, stdin=None, cwd=None):
     """Run the real command in a process of its own."""
