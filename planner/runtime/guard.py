@@ -1,6 +1,7 @@
-"""A process that cleans up after a worker which runs other programs, even if jugplan itself is killed.
+"""A process that cleans up after a worker, even if jugplan itself is killed.
 
-It waits for its standard input to close. Then it kills the worker's session, and removes the worker's temporary folder.
+It waits for its standard input to close. Then it kills the worker's session, and removes any temporary folder.
+A thread in the worker could not do this, because python-sat holds the GIL while it solves.
 """
 
 import contextlib
@@ -28,4 +29,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     sys.stdin.read()
     signal_session(int(sys.argv[1]), signal.SIGKILL)
-    shutil.rmtree(sys.argv[2], ignore_errors=True)
+    for folder in sys.argv[2:]:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -2,9 +2,10 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from jugplan.runtime.pool import suspend_together
@@ -14,6 +15,7 @@ Value = TypeVar("Value")
 
 _AHEAD = 16
 """How many items each thread may get ahead of a slow one. More keeps the cores busier, and holds more answers."""
+_WAKE_SECONDS = 0.1
 
 
 @contextmanager
@@ -26,6 +28,17 @@ def thread_pool(threads: int) -> Iterator[tuple[ThreadPoolExecutor, threading.Ev
     finally:
         closed.set()
         executor.shutdown(cancel_futures=True)
+
+
+def as_finished(futures: Sequence[Future[Value]]) -> Iterator[Future[Value]]:
+    """Like `as_completed`, but it wakes often, because on Windows Ctrl-C cannot interrupt a wait for a thread."""
+    finished, left = SimpleQueue[Future[Value]](), len(futures)
+    for future in futures:
+        future.add_done_callback(finished.put)
+    while left:
+        with suppress(Empty):
+            yield finished.get(timeout=_WAKE_SECONDS)
+            left -= 1
 
 
 def in_order(
@@ -45,8 +58,8 @@ def in_order(
         for item in items:
             pending.append((item, executor.submit(call, item, check)))
             while pending and (pending[0][1].done() or len(pending) >= _AHEAD * threads):
-                wait([pending[0][1]])
+                next(as_finished([pending[0][1]]))
                 yield pending.popleft()
         while pending:
-            wait([pending[0][1]])
+            next(as_finished([pending[0][1]]))
             yield pending.popleft()

@@ -106,7 +106,10 @@ def _send(replies: BinaryIO, kind: str, value: object) -> None:
 
 
 def _die_with(parent: int) -> None:
-    """A solver deep in C code never sees its pipes close, so have the kernel end it with its parent."""
+    """A solver deep in C code never sees its pipes close, so have Linux end it with its parent.
+
+    On other systems the parent arranges this, with a job object or a guard.
+    """
     if sys.platform == "linux":
         import ctypes
 

@@ -27,6 +27,8 @@ _READER_SECONDS = 1
 """How long to wait for a killed worker's pipes to close. A stray child process could keep them open for ever."""
 _PIPE_BYTES = 4096
 """This much fits in any pipe, whether or not it is being read."""
+_ALWAYS_GUARDED = sys.platform not in ("linux", "win32")
+"""Linux and Windows can kill a worker when its parent dies. On other systems, such as macOS, a guard must do it."""
 
 living: set["Worker"] = set()
 lock = threading.RLock()
@@ -47,8 +49,9 @@ class Worker:
         self.kind = kind
         """Identifies the code that its jobs load. That code may change the process, so no other kind may use it."""
         self._handle: Any = None
+        self._runs_programs = False
         self._guard: subprocess.Popen[bytes] | None = None
-        """Only a worker that runs other programs has one."""
+        self._job_object = contextlib.ExitStack()
         self._temporary: dict[str, str] = {}
         self.tainted = False
         """A job failed in it, so it must not run another."""
@@ -75,7 +78,8 @@ class Worker:
             raise
 
     def begin(self, call: object, plugins: tuple[Path, ...], seconds: float, inbox: SimpleQueue[Message]) -> None:
-        if not self._guard and sys.platform != "win32" and any(os.access(file, os.X_OK) for file in plugins):
+        self._runs_programs |= any(os.access(file, os.X_OK) for file in plugins)
+        if not self._guard and sys.platform != "win32" and (self._runs_programs or _ALWAYS_GUARDED):
             self._start_guard()
         request = pickle.dumps((pickle.dumps(call), plugins, seconds, _folder(), _environment() | self._temporary))
         self._inbox = inbox
@@ -113,7 +117,7 @@ class Worker:
             # Making this handle takes longer than reading it, and a batch reads it several times for each puzzle.
             self._handle = self._handle or psutil.Process(self._process.pid)
             # Finding the children means reading every process on the machine, so only a job with a program does it.
-            children = self._handle.children(recursive=True) if self._guard else []
+            children = self._handle.children(recursive=True) if self._runs_programs else []
             return float(sum(process.memory_info().rss for process in [self._handle, *children]) / 2**20)
         except psutil.NoSuchProcess:
             return 0.0
@@ -132,7 +136,7 @@ class Worker:
         with self._reaping, contextlib.suppress(ProcessLookupError, PermissionError):
             if self._process and self._process.returncode is None:
                 (os.kill if sys.platform == "win32" else os.killpg)(self._process.pid, number)
-                if self._guard:
+                if self._guard and self._runs_programs:
                     from jugplan.runtime.guard import signal_session
 
                     signal_session(self._process.pid, number)
@@ -144,7 +148,7 @@ class Worker:
             pipe.close()
 
     def _start_guard(self) -> None:
-        """Give the worker a temporary folder of its own, and a process that cleans up after it."""
+        """Start a process that cleans up after the worker. One that runs programs gets its own temporary folder."""
         import tempfile
 
         from jugplan.runtime import guard
@@ -152,9 +156,9 @@ class Worker:
         assert self._process
         with lock, self._reaping:
             if self._process.returncode is None:
-                self._temporary = {"TMPDIR": tempfile.mkdtemp(prefix="jugplan-")}
+                self._temporary = {"TMPDIR": tempfile.mkdtemp(prefix="jugplan-")} if self._runs_programs else {}
                 self._guard = subprocess.Popen(
-                    [sys.executable, "-P", guard.__file__, str(self._process.pid), self._temporary["TMPDIR"]],
+                    [sys.executable, "-P", guard.__file__, str(self._process.pid), *self._temporary.values()],
                     stdin=subprocess.PIPE,
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                     start_new_session=True,
@@ -163,8 +167,11 @@ class Worker:
     def _reap(self) -> int | None:
         with self._reaping:
             self.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
+            self._job_object.close()
             if self._process and self._process.returncode is None:
                 if self._guard:
+                    if not self._runs_programs:  # It has nothing left to clean up, so do not wait for it to look.
+                        self._guard.kill()
                     self._guard.communicate()
                 self._process.wait()
             return self._process.returncode if self._process else None
@@ -179,19 +186,16 @@ class Worker:
 
     def _start_and_read(self, started: "SimpleQueue[Exception | None]") -> None:
         # Linux ties a child's death to the thread that started it, and this thread lives as long as the child.
-        # The child has a session of its own, so that Ctrl-C reaches only the parent.
         try:
             with lock:
-                self._process = process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _START, str(os.getpid()), *map(str, sys.path)],
-                    bufsize=0,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env=_environment(),
-                    start_new_session=True,
-                )
+                self._process = process = _start_python("-P", "-c", _START, str(os.getpid()), *map(str, sys.path))
                 living.add(self)
+                if sys.platform == "win32":
+                    from jugplan.runtime.job_object import confine
+
+                    self._job_object.callback(confine(process.pid))
         except Exception as error:
+            self._reap()
             started.put(error)
             return
         started.put(None)
@@ -220,6 +224,25 @@ class Worker:
             return None if cut_short else Fault(f"a worker's reply could not be read: {error!r}")
         finally:
             replies.detach()
+
+
+def _start_python(*arguments: str) -> subprocess.Popen[bytes]:
+    """The process gets a session of its own, or on Windows a process group, so that Ctrl-C reaches only the parent."""
+    python, environment, flags = sys.executable, _environment(), 0
+    if sys.platform == "win32":
+        # In a virtual environment, sys.executable only launches the real Python, and we would measure the launcher.
+        # So start the real one, and tell it which environment it is in, as multiprocessing does.
+        python, environment["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable  # type: ignore[attr-defined]
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        [python, *arguments],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
+        creationflags=flags,
+    )
 
 
 def _environment() -> dict[str, str]:
