@@ -9,11 +9,12 @@ from __future__ import annotations
 import os
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar, Unpack
 
 from jugplan.model import InputError, Move, Options, Puzzle, Result
 from jugplan.model.errors import unknown
 from jugplan.model.events import OnProgress
+from jugplan.model.options import OptionKeywords
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -25,12 +26,13 @@ if TYPE_CHECKING:
     from jugplan.marking.check import Check
     from jugplan.marking.reading.statements import Numbering
     from jugplan.marking.reading.text import PlanLike
+    from jugplan.pictures.graph import Svg
     from jugplan.questions import Side
     from jugplan.questions.closest import Closest
     from jugplan.questions.explore import Exploration
     from jugplan.questions.generate import Generated
     from jugplan.questions.plans import ListedPlan
-    from jugplan.questions.sampling import Request
+    from jugplan.questions.sampling import Request, RequestKeywords
 
 PuzzleLike: TypeAlias = "Puzzle | Mapping[str, Any] | Generated | Entry"
 """A Puzzle, a dict with the keys of a puzzle file, or an item from `generate` or `load_batch`."""
@@ -62,7 +64,7 @@ def solve(
     *,
     on_progress: OnProgress = None,
     certify: bool = True,
-    **changes: Any,
+    **changes: Unpack[OptionKeywords],
 ) -> Result:
     """Find a best plan, or prove that there is none. `certify=False` leaves out the certificate checker."""
     from jugplan.questions.solve import solve_puzzle
@@ -76,7 +78,7 @@ def closest(
     *,
     within: int | None = None,
     side: Side = "both",
-    **changes: Any,
+    **changes: Unpack[OptionKeywords],
 ) -> Closest:
     """The target or total nearest to the goal's that can be made, in at most `within` moves if that is given."""
     from jugplan.questions.closest import closest
@@ -91,7 +93,7 @@ def plans(
     count: int | None = None,
     optimal: bool = False,
     per_state: bool = False,
-    **changes: Any,
+    **changes: Unpack[OptionKeywords],
 ) -> Generator[ListedPlan, None, str | None]:
     """A lazy stream of the plans that repeat no state, shortest first. Raises LimitReached if it is cut short."""
     from jugplan.questions.plans import plans
@@ -106,7 +108,7 @@ def check(
     options: Options | None = None,
     *,
     numbering: Numbering | None = None,
-    **changes: Any,
+    **changes: Unpack[OptionKeywords],
 ) -> Check:
     """Mark a plan, given as text or as a list of moves or states."""
     from jugplan.marking.check import check_plan
@@ -123,7 +125,7 @@ def explore(
     return explore_puzzle(_puzzle(puzzle), MAX_STATES if max_states is None else max_states, time_limit, totals=totals)
 
 
-def generate(request: Request | None = None, **changes: Any) -> Iterator[Generated]:
+def generate(request: Request | None = None, **changes: Unpack[RequestKeywords]) -> Iterator[Generated]:
     """Seeded, distinct puzzles with their answers. The keywords are the flags of `jugplan generate`."""
     from jugplan.questions.generate import generate
     from jugplan.questions.sampling import Request
@@ -139,7 +141,7 @@ def export(
     *,
     horizon: int | None = None,
     counts: bool = False,
-    **changes: Any,
+    **changes: Unpack[OptionKeywords],
 ) -> tuple[Path, ...]:
     """Write the puzzle in one of the formats to a file or a stream. Returns the files written."""
     from jugplan.exporting.models import export
@@ -150,7 +152,11 @@ def export(
 
 
 def write_proof(
-    puzzle: PuzzleLike, result: Result, folder: str | os.PathLike[str], options: Options | None = None, **changes: Any
+    puzzle: PuzzleLike,
+    result: Result,
+    folder: str | os.PathLike[str],
+    options: Options | None = None,
+    **changes: Unpack[OptionKeywords],
 ) -> Proof:
     """Write a formula that asks for a plan shorter than the result's, and a DRAT refutation of it.
 
@@ -158,12 +164,17 @@ def write_proof(
     """
     from jugplan.exporting.proofs import RULES_ONLY, write_proof
 
-    prune = changes.pop("prune", RULES_ONLY)
-    return write_proof(_puzzle(puzzle), _result(result), folder, _settings(Options, options, changes), prune=prune)
+    options = _settings(Options, options, changes)
+    prune = options.prune if "prune" in changes else RULES_ONLY
+    return write_proof(_puzzle(puzzle), _result(result), folder, options, prune=prune)
 
 
 def write_certificate(
-    puzzle: PuzzleLike, result: Result, path: str | os.PathLike[str], options: Options | None = None, **changes: Any
+    puzzle: PuzzleLike,
+    result: Result,
+    path: str | os.PathLike[str],
+    options: Options | None = None,
+    **changes: Unpack[OptionKeywords],
 ) -> CertificateCheck:
     """Write a certificate of an optimal or unsolvable result. Raises LimitReached if none is found in time."""
     from jugplan.certificates.running import write_certificate
@@ -173,7 +184,9 @@ def write_certificate(
     return write_certificate(puzzle, _result(result), path, _settings(Options, options, changes).budget())
 
 
-def check_certificate(path: str | os.PathLike[str], options: Options | None = None, **changes: Any) -> CertificateCheck:
+def check_certificate(
+    path: str | os.PathLike[str], options: Options | None = None, **changes: Unpack[OptionKeywords]
+) -> CertificateCheck:
     """Run the stand-alone checker on a file. Raises InputError if it is malformed, and LimitReached at a limit."""
     from jugplan.certificates.running import check_each, overall
 
@@ -187,7 +200,7 @@ def plan_page(puzzle: PuzzleLike, result: Result) -> str:
     return plan_page(_puzzle(puzzle), _result(result))
 
 
-def state_graph(puzzle: PuzzleLike) -> str:
+def state_graph(puzzle: PuzzleLike) -> Svg:
     """An SVG of the states of a two-jug or sealed three-jug puzzle, with a best path marked."""
     from jugplan.pictures.graph import state_graph
 

@@ -8,6 +8,7 @@ from jugplan.display.rows import Gap, abbreviated
 from jugplan.display.tables import Cell, Table, template
 from jugplan.display.terminal import summary_lines, trace_lines
 from jugplan.display.words import counted, goal_text, jug_titles, listed, price_lines, rules_text
+from jugplan.formats.results import json_text, result_data
 from jugplan.marking.check import Check
 from jugplan.marking.report import check_lines
 from jugplan.model import Amount, Plan, Puzzle, Result, State
@@ -40,6 +41,17 @@ def html(value: object) -> str:
 
 def sentences(value: object) -> str:
     return "\n".join(part for part in _parts(value) if isinstance(part, str))
+
+
+def states(result: Result) -> tuple[tuple[Amount, ...], ...] | None:
+    if result.plan is None or result.puzzle is None:
+        return None
+    task = result.puzzle.task
+    return tuple(tuple(map(task.amount, state)) for state in chain([task.start], replay(task, result.plan)))
+
+
+def json(result: Result) -> str:
+    return json_text(result_data(result))
 
 
 def _parts(value: object) -> Iterator[str | Table]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from jugplan.model import Goal, InputError, Puzzle
 from jugplan.model.errors import expected, quoted, unknown
+from jugplan.model.fields import checked_tariff
 from jugplan.model.objective import priced_moves
-from jugplan.model.puzzle import checked_tariff
 
 _PUZZLE_KEYS = ("capacities", "names", "start", "tap", "drain", "goal", "ban", "forbid", "minimize", "prices", "rates")
 _GOAL_KEYS = {"target": "target", "in": "jugs", "levels": "levels", "total": "total", "amounts": "amounts"}

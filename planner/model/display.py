@@ -5,7 +5,9 @@ package's `__init__` sets `Displayable.presenter`.
 """
 
 from collections.abc import Callable
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
+
+from jugplan.model.amounts import Amount
 
 
 class Presenter(Protocol):
@@ -14,6 +16,10 @@ class Presenter(Protocol):
     def html(self, value: object) -> str: ...
 
     def sentences(self, value: object) -> str: ...
+
+    def states(self, result: Any) -> tuple[tuple[Amount, ...], ...] | None: ...
+
+    def json(self, result: Any) -> str: ...
 
 
 class Displayable:

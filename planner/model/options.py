@@ -6,7 +6,7 @@ import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypedDict, get_args
 
 from jugplan.model.budget import Budget
 from jugplan.model.errors import InputError, quoted, unknown
@@ -101,6 +101,26 @@ class Options:
     @property
     def sat_solver_is_program(self) -> bool:
         return bool(os.path.dirname(self.sat_solver))
+
+
+class OptionKeywords(TypedDict, total=False):
+    """The fields of Options as keywords, so that a type checker knows what `solve(puzzle, time_limit=5)` accepts."""
+
+    time_limit: float
+    memory_limit: int
+    max_moves: int
+    encoding: Spec | None
+    move_encoding: Spec
+    constraints: Spec | Collection[Spec]
+    bounds: bool
+    strategy: Spec
+    prune: str | Collection[Switch]
+    cross_check: CrossCheckMode
+    sat_solver: str | os.PathLike[str]
+    at_most_one: AtMostOne
+    params: Collection[str] | Mapping[str, object]
+    seed: int
+    threads: int
 
 
 def key_values(field: str, settings: Iterable[str]) -> dict[str, str]:

@@ -1,20 +1,26 @@
 """A puzzle in the user's terms, checked on construction."""
 
 import dataclasses
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from itertools import islice
-from numbers import Integral
 from typing import Any, get_args
 
-from jugplan.model.amounts import MAX_CAPACITY, Amount, checked_amount, places_of, to_units, written
+from jugplan.model.amounts import MAX_CAPACITY, Amount, places_of, to_units, written
 from jugplan.model.display import Displayable
 from jugplan.model.errors import InputError, expected, quoted
+from jugplan.model.fields import (
+    MAX_LIST_ENTRIES,
+    checked_amounts,
+    checked_list,
+    checked_pattern,
+    checked_tariff,
+    checked_truth,
+    name_problem,
+    set_fields,
+)
+from jugplan.model.goal import Goal
 from jugplan.model.moves import (
-    MAX_NAME_LENGTH,
     Move,
     State,
     find_jug,
@@ -25,43 +31,6 @@ from jugplan.model.objective import Objective, ObjectiveName, by_move, named_obj
 from jugplan.model.patterns import MovePatterns
 from jugplan.model.ranges import check_choice
 from jugplan.model.task import AddedRule, Amounts, Condition, Levels, Target, Task, Total
-
-MAX_JUGS = 64
-MAX_LIST_ENTRIES = 10_000
-
-
-@dataclass(frozen=True, kw_only=True)
-class Goal:
-    """Exactly one of `target`, `levels`, `total` and `amounts`. `jugs` is a puzzle file's `in`."""
-
-    target: Amount | None = None
-    jugs: Sequence[int | str] | None = None
-    levels: Sequence[Amount | None] | None = None
-    total: Amount | None = None
-    amounts: Sequence[Amount] | None = None
-
-    def __post_init__(self) -> None:
-        kinds = [kind for kind in ("target", "levels", "total", "amounts") if getattr(self, kind) is not None]
-        if len(kinds) != 1:
-            found = " and ".join(kinds) or "none"
-            raise InputError(f"goal: give exactly one of target, levels, total and amounts (found {found})")
-        if self.jugs is not None:
-            if self.target is None:
-                raise InputError("goal.in: only goes with goal.target")
-            jugs = [self.jugs] if isinstance(self.jugs, str | Integral) else self.jugs
-            _set_fields(self, jugs=tuple(map(_jug_reference, _listed(jugs, "goal.in", fewest=1, ordered=False))))
-        if self.target is not None:
-            _set_fields(self, target=checked_amount(self.target, "goal.target"))
-        if self.total is not None:
-            _set_fields(self, total=checked_amount(self.total, "goal.total"))
-        if self.amounts is not None:
-            _set_fields(self, amounts=_amounts(self.amounts, "goal.amounts", ordered=False))
-        if self.levels is not None:
-            levels = (
-                None if _is_free(level) else checked_amount(level, f"goal.levels[{jug}]")
-                for jug, level in enumerate(_listed(self.levels, "goal.levels"))
-            )
-            _set_fields(self, levels=tuple(levels))
 
 
 @dataclass(frozen=True)
@@ -85,21 +54,21 @@ class Puzzle(Displayable):
     """A subclass of `jugplan.solving.Rule`, whose moves are added. It is code, so no puzzle file can name it."""
 
     def __post_init__(self) -> None:
-        _set_fields(self, capacities=_amounts(self.capacities, "capacities"))
+        set_fields(self, capacities=checked_amounts(self.capacities, "capacities"))
         if self.names is not None:
-            _set_fields(self, names=self._checked_names(self.names))
+            set_fields(self, names=self._checked_names(self.names))
         if self.start is not None:
-            _set_fields(self, start=self._checked_state(self.start, "start"))
-        forbid = enumerate(_listed(self.forbid, "forbid", most=MAX_LIST_ENTRIES, ordered=False))
-        _set_fields(self, forbid=tuple(self._checked_state(state, f"forbid[{at}]") for at, state in forbid))
-        bans = _listed(self.ban, "ban", most=MAX_LIST_ENTRIES, ordered=False)
-        _set_fields(self, ban=tuple(_pattern(pattern, "ban") for pattern in bans))
-        _set_fields(self, tap=_truth(self.tap, "tap"), drain=_truth(self.drain, "drain"))
-        _set_fields(self, **{key: checked_tariff(getattr(self, key), key) or None for key in ("prices", "rates")})
-        _set_fields(self, minimize=_objective_name(self.minimize, is_priced=bool(self.prices or self.rates)))
+            set_fields(self, start=self._checked_state(self.start, "start"))
+        forbid = enumerate(checked_list(self.forbid, "forbid", most=MAX_LIST_ENTRIES, ordered=False))
+        set_fields(self, forbid=tuple(self._checked_state(state, f"forbid[{at}]") for at, state in forbid))
+        bans = checked_list(self.ban, "ban", most=MAX_LIST_ENTRIES, ordered=False)
+        set_fields(self, ban=tuple(checked_pattern(pattern, "ban") for pattern in bans))
+        set_fields(self, tap=checked_truth(self.tap, "tap"), drain=checked_truth(self.drain, "drain"))
+        set_fields(self, **{key: checked_tariff(getattr(self, key), key) or None for key in ("prices", "rates")})
+        set_fields(self, minimize=_objective_name(self.minimize, is_priced=bool(self.prices or self.rates)))
         if not isinstance(self.goal, Goal | None):
             raise expected("goal", "a Goal such as Goal(target=6)", self.goal)
-        _set_fields(self, rule=self._rule)
+        set_fields(self, rule=self._rule)
         _ = self.task  # Building the task runs the remaining checks.
 
     @cached_property
@@ -198,7 +167,7 @@ class Puzzle(Displayable):
             raise InputError(f"{field}: expected {len(self.capacities)}, one for each jug, got {len(values)}")
 
     def _checked_state(self, values: Sequence[Amount], field: str) -> tuple[Amount, ...]:
-        levels = _amounts(values, field)
+        levels = checked_amounts(values, field)
         self._check_one_per_jug(levels, field)
         for jug, (level, capacity) in enumerate(zip(levels, self.capacities, strict=True)):
             if level > capacity:
@@ -206,95 +175,14 @@ class Puzzle(Displayable):
         return levels
 
     def _checked_names(self, values: Sequence[str]) -> tuple[str, ...]:
-        names = _listed(values, "names")
+        names = checked_list(values, "names")
         self._check_one_per_jug(names, "names")
         taken: set[str] = set()
         for jug, name in enumerate(names):
-            if problem := _name_problem(name, jug, taken):
+            if problem := name_problem(name, jug, taken):
                 raise InputError(f"names[{jug}]: {quoted(name)} {problem}")
             taken.add(name_key(name))
         return tuple(map(str, names))
-
-
-def _name_problem(name: object, jug: int, taken: set[str]) -> str | None:
-    if not isinstance(name, str):
-        return "is not text"
-    if len(name) > MAX_NAME_LENGTH:
-        return f"is longer than {MAX_NAME_LENGTH} characters"
-    categories = set(map(unicodedata.category, name))
-    if "Cs" in categories:
-        return "is not valid Unicode text"
-    if categories & {"Cc", "Zl", "Zp"}:
-        return "holds a control character"
-    key = name_key(name)
-    if key in ("", "*"):
-        return "cannot be a name"
-    if key.isdigit() and key != str(jug):
-        return f"would be taken for a jug number; try {quoted(key + 'L')}"
-    return "is used twice" if key in taken else None
-
-
-def _listed(values: Any, field: str, fewest: int = 0, most: int = MAX_JUGS, ordered: bool = True) -> tuple[Any, ...]:
-    """The entries of any iterable, such as a range, a generator or an array. An endless one is refused too."""
-    if isinstance(values, str | bytes | bytearray | Mapping):
-        raise expected(field, "a list", values)
-    if ordered and isinstance(values, set | frozenset):
-        raise InputError(f"{field}: expected a list, got a set, which has no order")
-    try:
-        entries = iter(values)
-    except TypeError:
-        raise expected(field, "a list", values) from None
-    listed = tuple(islice(entries, most + 1))
-    if len(listed) < fewest:
-        raise InputError(f"{field}: must not be empty")
-    if len(listed) > most:
-        count = f"{len(values):,}" if isinstance(values, list | tuple) else "too many"
-        raise InputError(f"{field}: {count} entries; the limit is {most:,}")
-    return listed
-
-
-def _amounts(values: Sequence[Amount], field: str, ordered: bool = True) -> tuple[Amount, ...]:
-    listed = _listed(values, field, fewest=1, ordered=ordered)
-    return tuple(checked_amount(value, f"{field}[{at}]") for at, value in enumerate(listed))
-
-
-def _is_free(level: object) -> bool:
-    return level is None or (isinstance(level, str) and level == "_")
-
-
-def _jug_reference(value: object) -> int | str:
-    if isinstance(value, str):
-        return str(value)
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise expected("goal.in", "a jug's name or number", value)
-    if not 0 <= int(value) < MAX_JUGS:
-        raise InputError(f"goal.in: there is no jug {quoted(value)}")
-    return int(value)
-
-
-def _pattern(value: object, field: str) -> str:
-    if not isinstance(value, str | Move):
-        raise expected(field, 'moves such as "fill 0"', value)
-    return str(value)
-
-
-def _truth(value: object, field: str) -> bool:
-    """Accept only Python's or numpy's booleans, because the text "no" would count as true."""
-    if not isinstance(value, bool) and (type(value).__module__, type(value).__name__) != ("numpy", "bool"):
-        raise expected(field, "true or false", value)
-    return bool(value)
-
-
-def checked_tariff(values: object, field: str) -> dict[str, Amount]:
-    if values is None:
-        return {}
-    if not isinstance(values, Mapping):
-        raise expected(field, 'a number for each pattern, as in {"fill *": 4}', values)
-    entries = _listed(values.items(), field, most=MAX_LIST_ENTRIES)
-    for pattern, times in Counter(" ".join(_pattern(key, field).split()) for key, _ in entries).items():
-        if times > 1:
-            raise InputError(f"{field}: {quoted(pattern)} is given twice")
-    return {str(key): checked_amount(value, f"{field}[{quoted(key)}]") for key, value in entries}
 
 
 def _objective_name(value: object, is_priced: bool) -> str:
@@ -306,8 +194,3 @@ def _objective_name(value: object, is_priced: bool) -> str:
     if is_priced and name not in ("moves", "price"):
         raise InputError(f"minimize: {name} does not go with prices or rates, which state the whole cost")
     return "price" if is_priced else name
-
-
-def _set_fields(frozen: object, **fields: object) -> None:
-    for name, value in fields.items():
-        object.__setattr__(frozen, name, value)

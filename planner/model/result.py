@@ -63,6 +63,15 @@ class Result(Displayable):
     puzzle: Puzzle | None = field(default=None, repr=False, compare=False)
     """The puzzle that this answers, which is needed to show the plan."""
 
+    @property
+    def states(self) -> tuple[tuple[Amount, ...], ...] | None:
+        """Every jug's level at the start and after each move, in the puzzle's unit. None if there is no plan."""
+        return Displayable.presenter().states(self)
+
+    def to_json(self) -> str:
+        """The line that `jugplan solve --json` prints."""
+        return Displayable.presenter().json(self)
+
     def unproved(self, lower_bound: Amount | None) -> "Result":
         """The same plan, if there is one, with every other claim withdrawn except this weaker bound."""
         return Result(

@@ -50,10 +50,17 @@ def check_drawable(puzzle: Puzzle) -> None:
         raise InputError(f"svg: the grid would be {steps:,} steps of {unit} across; the limit is {MAX_GRID_STEPS}")
 
 
-def state_graph(puzzle: Puzzle) -> str:
+class Svg(str):
+    """The text of an SVG document. A notebook shows it as a picture."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
+def state_graph(puzzle: Puzzle) -> Svg:
     """An SVG document. It marks a best plan or, if there is no goal, the way to an amount that takes the most moves."""
     check_drawable(puzzle)
-    return tostring(_Drawing(puzzle).svg, encoding="unicode") + "\n"
+    return Svg(tostring(_Drawing(puzzle).svg, encoding="unicode") + "\n")
 
 
 def _ranges(task: Task) -> list[range]:

@@ -11,7 +11,7 @@ from jugplan.formats.results import digest
 from jugplan.model import Amount, Goal, InputError, ObjectiveName, Options, Puzzle, State
 from jugplan.model.amounts import MAX_CAPACITY
 from jugplan.model.errors import quoted
-from jugplan.model.puzzle import MAX_JUGS
+from jugplan.model.fields import MAX_JUGS
 from jugplan.model.ranges import check_choice, check_range, check_whole
 
 GoalKind = Literal["target", "total", "levels", "amounts"]
