@@ -47,7 +47,8 @@ def _run(arguments: list[str], signals: StopSignals, *, warm_up: bool) -> int:
         codecs.register_error("jugplan", _in_ascii)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="jugplan")
+                # Windows would write cp1252 to a pipe or a file, and jugplan itself reads only UTF-8.
+                stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="jugplan")
         code = dispatch(arguments)
         sys.stdout.flush()
         return code
@@ -59,7 +60,7 @@ def _run(arguments: list[str], signals: StopSignals, *, warm_up: bool) -> int:
 
 
 def _in_ascii(error: UnicodeError) -> tuple[str, int]:
-    """What to print for characters that the output's encoding lacks, so that they do not cost the user the answer."""
+    """What to print for characters that a terminal's encoding lacks, so that they do not cost the user the answer."""
     assert isinstance(error, UnicodeEncodeError)
     text = error.object[error.start : error.end].replace("×", "x").replace("−", "-")
     return text.encode("ascii", "backslashreplace").decode(), error.end

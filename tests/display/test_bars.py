@@ -107,6 +107,6 @@ def test_the_command_abbreviates_only_on_a_terminal():
     assert piped.replace("×", "").replace("−", "").isascii()
 
 
-def test_an_equation_is_readable_where_the_output_is_not_utf8(monkeypatch):
+def test_an_equation_is_readable_where_the_terminal_is_not_utf8(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    assert "6 = 2x9 - 3x4 is the cheapest way" in run("solve", 4, 9, "--target", 6).stdout
+    assert "6 = 2x9 - 3x4 is the cheapest way" in on_terminal("solve", "4", "9", "--target", "6")

@@ -254,7 +254,7 @@ def test_small_decimals_are_written_in_plain_digits():
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_a_terminal_that_is_not_utf_8_still_gets_the_answer(saved, encoding):
+def test_a_system_that_does_not_use_utf_8_still_gets_the_answer(saved, encoding):
     puzzle = {"capacities": [3, 5], "names": ["水", "Krüge"], "goal": {"target": 0}}
     command = [*COMMAND, "solve", saved(json.dumps({"id": "é水🙂", "puzzle": puzzle}), "jsonl")]
     environment = os.environ | {"PYTHONIOENCODING": encoding}
