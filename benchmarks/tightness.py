@@ -11,7 +11,7 @@ from jugplan.encodings.cpsat import CpSat
 from jugplan.model.events import LowerBound
 from jugplan.reference.rules import meets_goal
 from jugplan.reference.search import breadth_first
-from jugplan.solving.cheapest_counts import cheapest_counts
+from jugplan.solving.counts_first import fewest_move_counts
 
 PUZZLES = 500
 RULES = {"tap and drain": (True, True), "no drain": (True, False), "neither": (False, False)}
@@ -32,7 +32,7 @@ def gaps(kind: str, tap: bool, drain: bool) -> Iterator[int]:
         }
         task = Puzzle(capacities, goals[kind], start=start, tap=tap, drain=drain).task
         if optimum := next(depth for depth, each in reached if meets_goal(task, each)):
-            events = cheapest_counts(task, CpSat, Options())
+            events = fewest_move_counts(task, CpSat, Options())
             bound = max(event.moves for event in events if isinstance(event, LowerBound))
             assert bound <= optimum, task
             made += 1

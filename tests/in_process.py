@@ -14,7 +14,7 @@ from jugplan.model.events import PlanFound
 from jugplan.plugins import registry
 from jugplan.portfolio.state import SolveState
 from jugplan.reference.replay import verified_cost
-from jugplan.solving.cheapest_counts import cheapest_counts
+from jugplan.solving.counts_first import fewest_move_counts
 from jugplan.solving.unrolling import Unrolling
 
 SAT = ["sat-direct", "sat-order", "sat-binary", "sat-residue"]
@@ -75,7 +75,7 @@ def cost(puzzle, **options):
 
 def counted(puzzle, **options):
     """The bound and the cheapest counts that the count model gives."""
-    steps = cheapest_counts(puzzle.task, registry.load("cpsat"), Options(**options))
+    steps = fewest_move_counts(puzzle.task, registry.load("cpsat"), Options(**options))
     while True:
         try:
             next(steps)

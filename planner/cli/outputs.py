@@ -3,7 +3,7 @@
 from jugplan.cli.puzzle_flags import PuzzleSource
 from jugplan.formats.output import check_not_input, check_writable, writing
 from jugplan.model import InputError, Options
-from jugplan.plugins.registry import plugin_files
+from jugplan.plugins.sources import plugin_files
 
 
 def check_output_path(flag: str, path: str, source: PuzzleSource, options: Options) -> None:

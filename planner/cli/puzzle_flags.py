@@ -14,7 +14,8 @@ from jugplan.formats.files import Entry, is_batch, only_puzzle, read_entries, re
 from jugplan.formats.puzzles import puzzle_from
 from jugplan.model import InputError, Puzzle
 from jugplan.model.errors import quoted
-from jugplan.plugins.registry import load_rule, source_files
+from jugplan.plugins.registry import load_rule
+from jugplan.plugins.sources import source_files
 
 _LIST_FLAGS = ("--in", "--levels", "--amounts", "--start", "--names", "--ban", "--forbid", "--price", "--rate")
 

@@ -23,7 +23,8 @@ from jugplan.formats.output import (
 )
 from jugplan.model import InputError, Options, Puzzle
 from jugplan.model.ranges import check_choice, check_whole
-from jugplan.plugins.registry import located, plugin_files
+from jugplan.plugins.registry import located
+from jugplan.plugins.sources import plugin_files
 from jugplan.portfolio.solve import task_with_goal
 from jugplan.runtime.runner import Job, stream
 

@@ -12,7 +12,8 @@ from jugplan.exporting.models import in_worker, notes_on
 from jugplan.formats.output import AnyPath, check_folder, check_not_input, check_own_output, make_folder, replacing_own
 from jugplan.model import LimitReached, Options, Puzzle, Result, Switch, TooLarge
 from jugplan.model.assumptions import refuse_rule
-from jugplan.plugins.registry import located, plugin_files
+from jugplan.plugins.registry import located
+from jugplan.plugins.sources import plugin_files
 from jugplan.portfolio.solve import task_with_goal
 
 RULES_ONLY: tuple[Switch, ...] = ("no-ops",)

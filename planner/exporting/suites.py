@@ -16,7 +16,8 @@ from jugplan.exporting.formulas import Expected, Written, check_encoding, write_
 from jugplan.exporting.models import check_request, in_worker, notes_on
 from jugplan.formats.output import check_not_input, check_own_output, check_writable, make_folder, replacing_own
 from jugplan.model import Options, Puzzle, Result
-from jugplan.plugins.registry import located, plugin_files
+from jugplan.plugins.registry import located
+from jugplan.plugins.sources import plugin_files
 
 _SUFFIXES = {"dimacs": ".cnf", "cpsat": ".pbtxt", "smtlib": ".smt2", "text": ".txt", "pddl": ".pddl"}
 _FORMULA_NAME = re.compile(r"\d{4,}-h\d+-[0-9a-f]{8}\.\w+")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from jugplan.model import InputError, ObjectiveName
-from jugplan.plugins import registry
+from jugplan.plugins import kinds, registry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class EncodingInfo:
 def list_encodings() -> tuple[EncodingInfo, ...]:
     """Every installed encoding, by name. One that cannot be loaded is listed with its error."""
     with redirect_stdout(sys.stderr):  # Keep what a package prints on import out of the list.
-        return tuple(map(_described, registry.installed()))
+        return tuple(map(_described, kinds.installed()))
 
 
 def _described(name: str) -> EncodingInfo:

@@ -9,7 +9,7 @@ from jugplan.engines.engine import Engine
 from jugplan.engines.table import ENGINES
 from jugplan.model import Budget, InputError, LimitReached, Progress, Puzzle, Result, Task
 from jugplan.model.events import Event, OnProgress, Stopped, Working
-from jugplan.plugins.registry import plugin_files
+from jugplan.plugins.sources import plugin_files
 from jugplan.portfolio.scheduling import Clocks, engines_to_run
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner

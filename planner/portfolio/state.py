@@ -9,7 +9,7 @@ from jugplan.model.amounts import written
 from jugplan.model.events import Event, LowerBound, PlanFound, ReplayedPlan, Solvable, Stopped, Unsolvable, Working
 from jugplan.model.evidence import FAMILIES, Family
 from jugplan.model.result import CrossCheck
-from jugplan.plugins.registry import is_installed
+from jugplan.plugins.kinds import is_installed
 from jugplan.reference.replay import BadPlan, verified_cost
 
 _REPLAY_STRIDE = 20_000

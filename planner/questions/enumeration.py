@@ -14,8 +14,8 @@ from jugplan.arithmetic.scaling import scaled
 from jugplan.model import InputError, Options, Plan, State, Task, TooLarge
 from jugplan.model.events import Event, PlanFound, Stopped
 from jugplan.plugins import registry
-from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
 from jugplan.solving.costs import CostEncoding
+from jugplan.solving.counts_first import fewest_move_counts, plan_with_counts
 from jugplan.solving.horizons import Answer, deepen
 from jugplan.solving.pruning import unpruned
 from jugplan.solving.simple_paths import PROOF_CONFLICTS
@@ -43,7 +43,7 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
     try:
         check_size(encoding, task, fewest)
         if not hint and fewest > _SHORT_PLAN:  # Another engine got there first, and its plan is not for the solver.
-            _, counts = yield from cheapest_counts(task, encoding, options)
+            _, counts = yield from fewest_move_counts(task, encoding, options)
             if counts and counts.moves == fewest:
                 hint = (yield from plan_with_counts(task, registry.load(options.encoding), options, counts)) or ()
         unrolling = Unrolling(task, encoding, unpruned(options))

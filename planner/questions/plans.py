@@ -13,7 +13,8 @@ from jugplan.model import Amount, Budget, InputError, LimitReached, Options, Pla
 from jugplan.model.events import Event, PlanFound
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.ranges import check_whole
-from jugplan.plugins.registry import DEFAULT, located, plugin_files
+from jugplan.plugins.registry import DEFAULT, located
+from jugplan.plugins.sources import plugin_files
 from jugplan.portfolio.scheduling import GRACE
 from jugplan.portfolio.solve import run_engines, task_with_goal
 from jugplan.portfolio.state import SolveState

@@ -1,1 +1,1 @@
-"""Run jobs in worker processes, within a budget. Nothing here knows about jugs."""
+"""Run jobs in worker processes, and users' code, within limits. Nothing here knows about jugs."""

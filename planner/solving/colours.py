@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
 
-from jugplan.solving.counts import Cell, CountModel, Counts, coloured_amounts, one_colour
+from jugplan.solving.counts import Cell, CountModel, OperatorCounts, coloured_amounts, one_colour
 from jugplan.solving.encoding import CpSatEncoding
 from jugplan.solving.steps import Lit, Step
 from jugplan.solving.unrolling import Unrolling
@@ -23,7 +23,7 @@ Colouring = Sequence[Sequence[Lit]]
 class Colours:
     """The colours of a step model's jugs. Every plan can be coloured, so these constraints alone rule none out."""
 
-    def __init__(self, unrolling: Unrolling, fixed: Counts | None = None) -> None:
+    def __init__(self, unrolling: Unrolling, fixed: OperatorCounts | None = None) -> None:
         """With `fixed`, a step can be only a plus and a minus that those counts need."""
         self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
         self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
@@ -32,7 +32,7 @@ class Colours:
         """Under 1 and -1, for each jug and colour, whether each step is a plus or a minus for it."""
 
     @classmethod
-    def fix_counts(cls, unrolling: Unrolling, counts: Counts) -> None:
+    def fix_counts(cls, unrolling: Unrolling, counts: OperatorCounts) -> None:
         """Allow only the plans that have these counts and no spare move. Any back end can state this."""
         self = cls(unrolling, counts)
         self._extend()

@@ -15,7 +15,7 @@ from jugplan.arithmetic.invariants import least_cost_of_water
 from jugplan.model import Move, Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.model.objective import FEWEST_MOVES
-from jugplan.solving.cheapest_counts import cheapest_counts, plan_with_counts
+from jugplan.solving.counts_first import fewest_move_counts, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastCost, refuted_up_to
 from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
@@ -31,16 +31,16 @@ def cheapest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> 
     constraints = [each for each in active_pruning(task, encoding, options) if each not in SWITCHES.values()]
     least = least_cost_of_water(task) if options.bounds else 0
     yield (cost_bound := LowerBound(0, WaterNeeded(cost=least), least))
-    move_bound, counts = yield from cheapest_counts(task, encoding, options)
+    move_bound, counts = yield from fewest_move_counts(task, encoding, options)
     if move_bound.moves > options.max_moves:
         return
     yield from load_backend(encoding.backend)
     if counts and counts.moves:
-        from jugplan.solving.count_costs import CheapestCounts, least_cost_counts
+        from jugplan.solving.count_costs import BoundOnCost, least_cost_counts
 
         needless_pours: frozenset[Move] = frozenset()
         for found in least_cost_counts(task, options, counts.moves, "cpsat"):
-            if isinstance(found, CheapestCounts):
+            if isinstance(found, BoundOnCost):
                 yield (cost_bound := found.bound)
                 if found.counts and found.counts.moves <= options.max_moves:
                     counts, needless_pours = found.counts, found.needless_pours

@@ -14,7 +14,7 @@ from jugplan.arithmetic.invariants import least_cost_of_water
 from jugplan.backends.cpsat import CpSatBuilder
 from jugplan.model import Attempt, Move, Options, Task, Total
 from jugplan.model.events import LowerBound
-from jugplan.solving.counts import Cell, CountModel, Counts, coloured_amounts, growth
+from jugplan.solving.counts import Cell, CountModel, OperatorCounts, coloured_amounts, growth
 from jugplan.solving.evidence import NoCheaperCounts, combination_of
 from jugplan.solving.horizons import measured
 
@@ -24,15 +24,15 @@ _LARGEST_SUM, _LONGEST_HORIZON = 2**60, 10**12
 """These keep the model within CP-SAT's 64 bits."""
 
 
-class CheapestCounts(NamedTuple):
+class BoundOnCost(NamedTuple):
     bound: LowerBound
-    counts: Counts | None = None
+    counts: OperatorCounts | None = None
     """Counts of just that cost, with the fewest moves among those, if the solver found any."""
     needless_pours: frozenset[Move] = frozenset()
     """The pours that would add to the water which those counts must pour."""
 
 
-def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) -> Iterator[Attempt | CheapestCounts]:
+def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) -> Iterator[Attempt | BoundOnCost]:
     """Raise a ceiling on the cost until some counts fit under it. Yields each call, and each better bound."""
     tariff, from_tap = _LowestCharges(task), least_cost_of_water(task)
     ceiling = max(tariff.of_a_load * fewest_moves // 4, 1)  # Counts of that many moves seldom cost less.
@@ -42,13 +42,13 @@ def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) 
             return
         cost = priced.builder.value(priced.cost) if answer else ceiling + 1
         evidence = NoCheaperCounts(by=by, cost=cost + from_tap)
-        yield CheapestCounts(LowerBound(0, evidence, evidence.cost))
+        yield BoundOnCost(LowerBound(0, evidence, evidence.cost))
         if answer:
             priced.builder.model.add(priced.cost <= cost)
             if (yield from priced.minimise(priced.counts.moves)):
                 counts = priced.counts.solution()
                 evidence = replace(evidence, cheapest=combination_of(task, counts))
-                yield CheapestCounts(LowerBound(counts.moves, evidence, evidence.cost), counts, priced.needless_pours())
+                yield BoundOnCost(LowerBound(counts.moves, evidence, evidence.cost), counts, priced.needless_pours())
             return
         ceiling = int(ceiling * growth(task)) + 1
 

@@ -29,7 +29,7 @@ Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Counts:
+class OperatorCounts:
     """One solution of the count model."""
 
     first: tuple[int, ...]
@@ -74,14 +74,14 @@ class CountModel:
         self._order_equal_amounts()
         self._limit_last_move()
 
-    def solution(self) -> Counts:
+    def solution(self) -> OperatorCounts:
         """The counts that the builder has just found."""
-        value = self._builder.value
 
         def colours(jugs: Sequence[Sequence[Lit]]) -> tuple[int, ...]:
             return tuple(list(map(self._builder.holds, literals)).index(True) for literals in jugs)
 
-        return Counts(colours(self.first), colours(self.last), {cell: value(self.net(*cell)) for cell in self.pluses})
+        net = {cell: self._builder.value(self.net(*cell)) for cell in self.pluses}
+        return OperatorCounts(colours(self.first), colours(self.last), net)
 
     def net(self, jug: int, colour: int) -> Any:
         return self.pluses[jug, colour] - self.minuses[jug, colour]

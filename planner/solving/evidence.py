@@ -11,7 +11,7 @@ from jugplan.model.events import LowerBound
 from jugplan.model.wording import counted
 
 if TYPE_CHECKING:
-    from jugplan.solving.counts import Counts
+    from jugplan.solving.counts import OperatorCounts
     from jugplan.solving.unrolling import Unrolling
 
 
@@ -113,7 +113,7 @@ def refuted_up_to(horizon: int, model: "Unrolling", first: int, premise: Evidenc
     return RefutedHorizons(by=by, constraints=model.constraints, first=first, last=horizon, premises=premises)
 
 
-def combination_of(task: Task, counts: "Counts") -> CheapestCombination | None:
+def combination_of(task: Task, counts: "OperatorCounts") -> CheapestCombination | None:
     """The counts as an equation, if the goal is on one jug. An equation such as 5 = 1×5 would explain nothing."""
     if counts.moves <= 1 or len(one_jug_goals(task)) != 1:
         return None

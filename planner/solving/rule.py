@@ -11,9 +11,9 @@ from typing import Any
 
 from jugplan.model import InputError, Move, PluginError, State
 from jugplan.model.errors import described, quoted
-from jugplan.solving.pickling import Pickled, pickled, unpickled
+from jugplan.runtime.pickling import Pickled, pickled, unpickled
+from jugplan.runtime.watchdog import Overdue, call_within
 from jugplan.solving.plugin import Plugin
-from jugplan.solving.watchdog import Overdue, call_within
 
 MAX_MOVES = 10_000
 LOADING_SECONDS = 10

@@ -8,8 +8,8 @@ from itertools import product
 
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
-from jugplan.solving.cheapest_counts import COUNTS_ASSUME, cheapest_counts, plan_with_counts
 from jugplan.solving.colours import Colours
+from jugplan.solving.counts_first import COUNTS_ASSUME, fewest_move_counts, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoLongerPath, refuted_up_to, with_breakdown
 from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
@@ -28,7 +28,7 @@ which states fail. For examples/plugins/marks.py, that cuts the conflicts at hor
 
 def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
     """With the bounds on, the operator counts refute the first horizons at once. Otherwise deepening starts at 0."""
-    bound, counts = yield from cheapest_counts(task, encoding, options)
+    bound, counts = yield from fewest_move_counts(task, encoding, options)
     if bound.moves > options.max_moves:
         return
     check_size(encoding, task, bound.moves)

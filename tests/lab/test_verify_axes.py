@@ -14,7 +14,7 @@ from jugplan.encodings.sat_direct import SatDirect
 from jugplan.lab.verify import cases, runner, verification
 from jugplan.lab.verify.checks import Checker, Counterexample
 from jugplan.lab.verify.verification import CHECKS
-from jugplan.plugins import registry
+from jugplan.plugins import kinds
 from jugplan.solving import Assumes, Constraint, pruning
 from jugplan.solving.move_encodings import Direct, Log
 
@@ -37,9 +37,7 @@ def first_failure(checks=CHECKS, puzzles=25, up_to=12, **options):
     return None
 
 
-@pytest.mark.parametrize(
-    ("encoding", "moves"), list(product(registry.installed(), registry.installed("move_encoding")))
-)
+@pytest.mark.parametrize(("encoding", "moves"), list(product(kinds.installed(), kinds.installed("move_encoding"))))
 def test_every_built_in_combination(encoding, moves):
     reports = list(runner.run_checks(Options(encoding=encoding, move_encoding=moves), CHECKS, SMALL, 1))
     assert [type(report) for report in reports] == [runner.Testing, runner.Coverage] * len(CHECKS)

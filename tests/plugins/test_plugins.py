@@ -16,7 +16,7 @@ import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.encodings.sat_binary import SatBinary
 from jugplan.model import PluginError
-from jugplan.plugins import registry
+from jugplan.plugins import registry, sources
 from jugplan.solving import Constraint, HorizonStrategy, MoveEncoding
 
 EXAMPLES = ROOT / "examples" / "plugins"
@@ -133,7 +133,7 @@ def test_a_forgotten_result_is_the_plugins_error(field, base, method, result, me
 def test_parameters_reach_the_class_its_name_and_its_digest():
     plain, four = registry.load(RADIX), registry.load(f"{RADIX}:radix=4")
     assert (plain.radix, four.radix, four.name, plain.using(radix=4).name) == (3, 4, "radix:radix=4", "radix:radix=4")
-    assert registry.digest(four) == registry.digest(plain.using(radix=4)) != registry.digest(plain)
+    assert sources.digest(four) == sources.digest(plain.using(radix=4)) != sources.digest(plain)
     tries = attempts(PUZZLE, strategy=f"{EXAMPLES}/strides.py:Strides:stride=3", **PLAIN)
     assert [attempt.horizon for attempt in tries] == [2, 5, 8, 7]
 
@@ -145,7 +145,7 @@ def test_the_digest_covers_a_file_beside_the_plugin(tmp_path):
         (tmp_path / "beside.py").write_text(
             f"from {SatBinary.__module__} import *\nclass Mine(SatBinary): n = {number}"
         )
-        digests.append(registry.digest(plugin := registry.load(f"{tmp_path}/mine.py:Mine")))
+        digests.append(sources.digest(plugin := registry.load(f"{tmp_path}/mine.py:Mine")))
         assert plugin.n == number
     assert digests[0] == digests[2] != digests[1]
 

@@ -12,7 +12,7 @@ from support import COMMAND, json_lines, random_puzzles
 import jugplan
 from jugplan import Disagreement, Goal, InputError, Options, Puzzle
 from jugplan.model.errors import LimitReached
-from jugplan.plugins.registry import installed
+from jugplan.plugins.kinds import installed
 from jugplan.questions.plans import plans
 from jugplan.reference.listing import plan_costs
 from jugplan.reference.replay import verified_cost

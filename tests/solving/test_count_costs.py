@@ -15,7 +15,7 @@ from jugplan.model.events import LowerBound, PlanFound
 from jugplan.model.moves import all_moves
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_plan
-from jugplan.solving.count_costs import CheapestCounts, least_cost_counts
+from jugplan.solving.count_costs import BoundOnCost, least_cost_counts
 
 
 def priced(puzzles, seed):
@@ -33,7 +33,7 @@ def value(task, plan):
 
 def bounds(task):
     found = least_cost_counts(scaled(task), Options(), 1, "cpsat")
-    return [each.bound.value for each in found if isinstance(each, CheapestCounts)]
+    return [each.bound.value for each in found if isinstance(each, BoundOnCost)]
 
 
 @pytest.mark.parametrize("minimize", ["poured", "moved", "price"])

@@ -19,7 +19,8 @@ from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line, result_data
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
 from jugplan.model.ranges import check_whole
-from jugplan.plugins.registry import located, plugin_files
+from jugplan.plugins.registry import located
+from jugplan.plugins.sources import plugin_files
 from jugplan.questions import Side
 from jugplan.questions.solve import solve_puzzle
 

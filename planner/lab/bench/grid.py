@@ -13,7 +13,9 @@ from jugplan.lab.bench.trial_jobs import Ready, describe, known_parameters
 from jugplan.model import Budget, Fault, InputError, LimitReached, Options
 from jugplan.model.options import Spec
 from jugplan.plugins.catalogue import list_encodings
-from jugplan.plugins.registry import located, plugin_files, specs
+from jugplan.plugins.registry import located
+from jugplan.plugins.sources import plugin_files
+from jugplan.plugins.specs import specs
 from jugplan.runtime.runner import Job, stream
 
 LOADING_SECONDS = 60

@@ -17,7 +17,7 @@ from jugplan.formats.results import digest, json_text
 from jugplan.model import Amount, InputError, Puzzle
 from jugplan.model.amounts import checked_amount
 from jugplan.model.errors import quoted
-from jugplan.plugins import registry
+from jugplan.plugins import sources
 from jugplan.portfolio.solve import task_with_goal
 from jugplan.questions.generate import Generated
 
@@ -55,7 +55,7 @@ def read_suite(suite: Suite, rule: type[Any] | None = None) -> list[Case]:
             raise InputError(f"{entry.place}: {error}") from None
         if added := puzzle.task.rule:
             extra["rule"] = added.name
-        content = digest(puzzle_data(puzzle), *([registry.rule_digest(added.plugin)] if added else []))
+        content = digest(puzzle_data(puzzle), *([sources.rule_digest(added.plugin)] if added else []))
         copies[content] += 1
         key = digest(content, copies[content])
         cases.append(Case(len(cases) + 1 if entry.id is None else entry.id, puzzle, optimum, key, extra))

@@ -14,7 +14,8 @@ from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.configuration import BFS, Configuration
 from jugplan.model import Options, Task
 from jugplan.model.events import Event
-from jugplan.plugins import registry
+from jugplan.plugins import registry, sources
+from jugplan.plugins.specs import source_file, specs
 from jugplan.solving.pruning import SAFE_WITH_ANY_PRUNING, active_pruning
 
 
@@ -65,7 +66,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
     from jugplan.solving import costs, shortest  # noqa: F401  # Loading the planner is no part of the run either.
 
     options = registry.loaded(given)
-    plugins: list[Any] = registry.specs(options)
+    plugins: list[Any] = specs(options)
     encoding, move_encoding, strategy, *constraints = plugins
     if any(plugin.keeps == "some-best-plan" for plugin in (encoding, *constraints)):
         # Such a plug-in turns the other switches off. The row's settings and label must say so.
@@ -74,7 +75,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
     backends = [backend, CPSAT] if options.bounds else [backend]
     for each in backends:
         each.load()
-    source, *other_sources = map(registry.digest, plugins)
+    source, *other_sources = map(sources.digest, plugins)
     if options.sat_solver_is_program:
         other_sources.append(_digest([options.sat_solver]))
     configuration = Configuration(
@@ -87,11 +88,11 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
         **{name: getattr(options, name) for name in ("prune", "bounds", "max_moves", *backend.settings)},
         **limits,
     )
-    folders = {file.parent for spec in registry.specs(given) if (file := registry.source_file(spec))}
+    folders = {file.parent for spec in specs(given) if (file := source_file(spec))}
     files = {
         file: file.read_bytes()
         for plugin in plugins
-        for file in registry.source_files(plugin)
+        for file in sources.source_files(plugin)
         if not folders.isdisjoint(file.parents)
     }
     versions = versions_of(*(each.library for each in backends))

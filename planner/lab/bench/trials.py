@@ -21,7 +21,8 @@ from jugplan.lab.bench.trial_jobs import Ready, run_alone, versions_of
 from jugplan.model import Amount, Attempt, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
 from jugplan.model.events import Stopped
 from jugplan.model.options import Spec
-from jugplan.plugins.registry import plugin_files, source_file, with_each_spec
+from jugplan.plugins.sources import plugin_files
+from jugplan.plugins.specs import source_file, with_each_spec
 from jugplan.portfolio.state import SolveState
 from jugplan.runtime.runner import Job, ProcessRunner, stream
 from jugplan.solving.size import USE_COUNTING

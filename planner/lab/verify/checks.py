@@ -11,12 +11,12 @@ from jugplan.lab.verify.cases import amounts_to_try, random_walk, reachable_stat
 from jugplan.model import Fault, Move, Options, Plan, State, Task
 from jugplan.model.events import PlanFound
 from jugplan.model.task import AddedRule
-from jugplan.plugins import registry
+from jugplan.plugins import registry, sources
 from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.reference.search import best_plan
-from jugplan.solving.cheapest_counts import COUNTS_ASSUME
 from jugplan.solving.colours import Colours
+from jugplan.solving.counts_first import COUNTS_ASSUME
 from jugplan.solving.plugin import PROMISES, Keeps
 from jugplan.solving.pruning import SAFE_WITH_ANY_PRUNING, active_pruning
 from jugplan.solving.shortest import shortest_plan
@@ -55,7 +55,7 @@ class Checker:
         self.added, self.legal_rule_moves = added, 0
         self.options = replace(registry.loaded(options), prune=[], bounds=False, cross_check="auto")
         self.encoding = registry.load(self.options.encoding)
-        self.files = list(registry.plugin_files(options))
+        self.files = list(sources.plugin_files(options))
         self.comparisons: Counter[CheckName] = Counter()
 
     def with_rule(self, task: Task) -> Task:

@@ -15,7 +15,10 @@ from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_choice, check_whole
 from jugplan.model.task import AddedRule
-from jugplan.plugins.registry import DEFAULT, KINDS, is_a, load_rule, located, plugin_files, specs
+from jugplan.plugins.kinds import KINDS, is_a
+from jugplan.plugins.registry import DEFAULT, load_rule, located
+from jugplan.plugins.sources import plugin_files
+from jugplan.plugins.specs import specs
 from jugplan.runtime.runner import Job, stream
 
 CHECKS: tuple[CheckName, ...] = ("levels", "steps", "goals", "plans", "optima")

@@ -10,7 +10,7 @@ from jugplan.model import Move, Options, Plan, Task
 from jugplan.model.assumptions import ORDINARY_MOVES
 from jugplan.model.events import Event, LowerBound, Working
 from jugplan.solving.colours import Colours
-from jugplan.solving.counts import CountModel, Counts, growth
+from jugplan.solving.counts import CountModel, OperatorCounts, growth
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import RefutedByCounts, combination_of
 from jugplan.solving.horizons import attempt, load_backend, measured
@@ -27,15 +27,17 @@ _ORDERING_CONFLICTS = 3000
 """Fixed counts that have a plan need about five conflicts a move. They get twice that, and this many more."""
 
 
-class Counted(NamedTuple):
+class BoundOnMoves(NamedTuple):
     bound: LowerBound = LowerBound(0, NeverNegative())
-    counts: Counts | None = None
+    counts: OperatorCounts | None = None
     """Counts that need just that many moves, if the solver found any."""
 
 
-def cheapest_counts(task: Task, encoding: type[AnyEncoding], options: Options) -> Generator[Event, None, Counted]:
+def fewest_move_counts(
+    task: Task, encoding: type[AnyEncoding], options: Options
+) -> Generator[Event, None, BoundOnMoves]:
     """Allow more moves until the count model has a solution. CP-SAT solves it, whatever the encoding."""
-    counted, horizon = Counted(), _FIRST_HORIZON
+    counted, horizon = BoundOnMoves(), _FIRST_HORIZON
     yield counted.bound
     if not (options.bounds and COUNTS_ASSUME.holds_for(task)):
         return counted
@@ -52,7 +54,7 @@ def cheapest_counts(task: Task, encoding: type[AnyEncoding], options: Options) -
     return counted
 
 
-def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Event, None, Counted | None]:
+def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Event, None, BoundOnMoves | None]:
     from jugplan.backends.cpsat import CpSatBuilder
 
     builder, models = CpSatBuilder(options), []
@@ -67,18 +69,18 @@ def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Ev
     answer, call = measured(builder, horizon, build)
     counts = models[0].solution() if answer else None
     if counts and not counts.moves:
-        return Counted(counts=counts)
+        return BoundOnMoves(counts=counts)
     if counts:  # That they are the cheapest refutes the horizon below them.
         call = replace(call, horizon=counts.moves - 1, outcome="refuted")
     yield replace(call, counts_only=True)
     if answer is None:
         return None
     evidence = RefutedByCounts(horizon=call.horizon, cheapest=combination_of(task, counts) if counts else None)
-    return Counted(LowerBound(call.horizon + 1, evidence), counts)
+    return BoundOnMoves(LowerBound(call.horizon + 1, evidence), counts)
 
 
 def plan_with_counts(
-    task: Task, encoding: type[AnyEncoding], options: Options, counts: Counts, without: Collection[Move] = ()
+    task: Task, encoding: type[AnyEncoding], options: Options, counts: OperatorCounts, without: Collection[Move] = ()
 ) -> Generator[Event, None, Plan | None]:
     """Ask the step model to order the moves of these counts, `without` some moves. Failing to do so proves nothing."""
     # The counts may use the one of two equal jugs that `symmetry` would not, and `order` saves less than it costs.

@@ -9,7 +9,6 @@ from types import FunctionType
 from typing import Any
 
 from jugplan.model import InputError
-from jugplan.solving.plugin import Plugin
 
 _pickling = threading.Lock()
 """cloudpickle has one list, for the whole process, of the modules whose code it pickles."""
@@ -23,13 +22,13 @@ class Pickled(str):
     """The file of each of the user's methods, which cloudpickle leaves out."""
 
 
-def defining_modules(plugin: type[Plugin], outside: str) -> list[str]:
+def defining_modules(plugin: type[Any], outside: str) -> list[str]:
     """The modules that define the class and its bases, leaving out Python's own and the package `outside`."""
     names = dict.fromkeys(base.__module__ for base in plugin.__mro__)
     return [name for name in names if name not in sys.stdlib_module_names and not name.startswith(f"{outside}.")]
 
 
-def pickled(plugin: type[Plugin], kind: str) -> Pickled:
+def pickled(plugin: type[Any], kind: str) -> Pickled:
     """The class's code is pickled too, so the worker gets what this process has loaded, whatever is now on disk."""
     import cloudpickle
 
@@ -54,7 +53,7 @@ def unpickled(spec: Pickled) -> Any:
     return plugin
 
 
-def own_methods(plugin: type[Plugin]) -> dict[str, FunctionType]:
+def own_methods(plugin: type[Any]) -> dict[str, FunctionType]:
     methods = {name: inspect.unwrap(method) for name, method in inspect.getmembers_static(plugin, inspect.isroutine)}
     modules = defining_modules(plugin, outside="jugplan")
     return {name: one for name, one in methods.items() if isinstance(one, FunctionType) and one.__module__ in modules}
