@@ -25,22 +25,58 @@ from jugplan.api import (
     write_certificate,
     write_proof,
 )
-from jugplan.model import Disagreement, Fault, Goal, InputError, Move, Options, Progress, Puzzle, Result, TooLarge
+from jugplan.model import (
+    Attempt,
+    Disagreement,
+    Fault,
+    Goal,
+    InputError,
+    Move,
+    Options,
+    Progress,
+    Puzzle,
+    Result,
+    TooLarge,
+)
 from jugplan.model.display import Displayable
 from jugplan.model.errors import LimitReached, PluginError
 
 Displayable.presenter = lambda: import_module("jugplan.notebook")  # It is loaded when a value is first shown.
 
 _ON_FIRST_USE = {
+    "CertificateCheck": "jugplan.certificates.running",
+    "Proof": "jugplan.exporting.proofs",
+    "Entry": "jugplan.formats.files",
+    "Benchmark": "jugplan.lab.bench.benchmark",
     "bench": "jugplan.lab.bench.benchmark",
-    "list_encodings": "jugplan.plugins.catalogue",
+    "Verification": "jugplan.lab.verify.verification",
     "verify": "jugplan.lab.verify.verification",
+    "Check": "jugplan.marking.check",
+    "Svg": "jugplan.pictures.graph",
+    "EncodingInfo": "jugplan.plugins.catalogue",
+    "list_encodings": "jugplan.plugins.catalogue",
+    "Closest": "jugplan.questions.closest",
+    "Exploration": "jugplan.questions.explore",
+    "Generated": "jugplan.questions.generate",
+    "ListedPlan": "jugplan.questions.plans",
+    "Request": "jugplan.questions.sampling",
 }
+"""These names are imported from their modules only when they are used, which keeps `import jugplan` quick."""
 
 if TYPE_CHECKING:
-    from jugplan.lab.bench.benchmark import bench
-    from jugplan.lab.verify.verification import verify
-    from jugplan.plugins.catalogue import list_encodings
+    from jugplan.certificates.running import CertificateCheck
+    from jugplan.exporting.proofs import Proof
+    from jugplan.formats.files import Entry
+    from jugplan.lab.bench.benchmark import Benchmark, bench
+    from jugplan.lab.verify.verification import Verification, verify
+    from jugplan.marking.check import Check
+    from jugplan.pictures.graph import Svg
+    from jugplan.plugins.catalogue import EncodingInfo, list_encodings
+    from jugplan.questions.closest import Closest
+    from jugplan.questions.explore import Exploration
+    from jugplan.questions.generate import Generated
+    from jugplan.questions.plans import ListedPlan
+    from jugplan.questions.sampling import Request
 else:
 
     def __getattr__(name: str) -> object:
@@ -53,8 +89,9 @@ else:
 
 
 __all__ = [
-    "Disagreement", "Fault", "Goal", "InputError", "LimitReached", "Move", "Options", "PluginError", "Progress",
-    "Puzzle", "Result", "TooLarge", "bench", "check", "check_certificate", "closest", "explore", "export", "generate",
-    "list_encodings", "load", "load_batch", "moves", "plan_page", "plans", "solve", "state_graph", "verify",
-    "write_certificate", "write_proof",
+    "Attempt", "Benchmark", "CertificateCheck", "Check", "Closest", "Disagreement", "EncodingInfo", "Entry",
+    "Exploration", "Fault", "Generated", "Goal", "InputError", "LimitReached", "ListedPlan", "Move", "Options",
+    "PluginError", "Progress", "Proof", "Puzzle", "Request", "Result", "Svg", "TooLarge", "Verification", "bench",
+    "check", "check_certificate", "closest", "explore", "export", "generate", "list_encodings", "load", "load_batch",
+    "moves", "plan_page", "plans", "solve", "state_graph", "verify", "write_certificate", "write_proof",
 ]  # fmt: skip

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from typing import Literal
+from typing import Literal, TypedDict
 
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import digest
@@ -18,6 +18,28 @@ GoalKind = Literal["target", "total", "levels", "amounts"]
 Start = Literal["empty", "full", "random"]
 Values = tuple[int, ...]
 """The numbers in a goal: one for a target or a total, otherwise one for each level or amount."""
+
+
+class RequestKeywords(TypedDict, total=False):
+    """The fields of Request as keywords, so that a type checker knows what `generate(count=5)` accepts."""
+
+    count: int
+    seed: int
+    jugs: int | tuple[int, int]
+    capacity: tuple[int, int]
+    goal: GoalKind
+    optimum: tuple[Amount, Amount | None] | None
+    unsolvable: float
+    start: Start | None
+    tap: bool
+    drain: bool
+    ban: Sequence[str]
+    forbidden: int
+    target_in: Sequence[int | str] | None
+    minimize: ObjectiveName
+    prices: Mapping[str, Amount] | None
+    rates: Mapping[str, Amount] | None
+    time_limit: float | None
 
 
 @dataclass(frozen=True, kw_only=True)

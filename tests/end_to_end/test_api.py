@@ -2,15 +2,20 @@
 
 import dataclasses
 import json
+import subprocess
+import sys
+from decimal import Decimal
 
 import numpy as np
 import pytest
 from dratify import check_proof, parse_dimacs
 from in_process import run
-from support import json_lines
+from support import ROOT, json_lines
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
+from jugplan.model.options import OptionKeywords
+from jugplan.questions.sampling import RequestKeywords
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +27,44 @@ def test_every_exported_name_exists():
     assert set(jugplan.__all__) <= set(dir(jugplan))
     with pytest.raises(AttributeError):
         _ = jugplan.slove
+
+
+def test_the_types_that_functions_return_are_exported(tmp_path):
+    result = jugplan.solve(DATA)
+    values = [result, result.attempts[0], jugplan.check(DATA, result.plan), jugplan.explore(DATA)]
+    values += [jugplan.closest(DATA), next(jugplan.plans(DATA)), next(jugplan.generate()), jugplan.state_graph(DATA)]
+    values += [jugplan.write_proof(DATA, result, tmp_path), jugplan.write_certificate(DATA, result, tmp_path / "c")]
+    for kind in map(type, [*values, jugplan.list_encodings()[0]]):
+        assert kind.__name__ in jugplan.__all__
+        assert getattr(jugplan, kind.__name__) is kind
+
+
+@pytest.mark.parametrize(("keywords", "settings"), [(OptionKeywords, Options), (RequestKeywords, jugplan.Request)])
+def test_the_typed_keywords_are_the_fields(keywords, settings):
+    assert set(keywords.__annotations__) == {field.name for field in dataclasses.fields(settings)}
+
+
+def test_mypy_sees_a_wrong_keyword(tmp_path):
+    calls = ["time_limit=5, prune='none', params={'a': 1}", "timelimit=5", "cross_check='nope'"]
+    (tmp_path / "a.py").write_text("import jugplan\n" + "".join(f"jugplan.solve({{}}, {call})\n" for call in calls))
+    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", tmp_path / "a.py"]
+    errors = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
+    assert [line.split("a.py:")[1][0] for line in errors if ": error:" in line] == ["3", "4"]
+
+
+def test_a_result_gives_its_states_and_its_json():
+    result = jugplan.solve(Puzzle([0.5, 2], Goal(target=1.5)))
+    assert result.states == ((0, 0), (0, 2), (Decimal("0.5"), Decimal("1.5")))
+    [printed] = json_lines(run("solve", 0.5, 2, "--target", 1.5, "--json").stdout)
+    assert json.loads(result.to_json()) == printed | {"seconds": round(result.seconds, 3)}
+    assert jugplan.solve(Puzzle([2], Goal(target=1))).states is None
+
+
+def test_the_state_graph_shows_in_a_notebook():
+    from IPython.core.formatters import DisplayFormatter
+
+    picture = jugplan.state_graph(DATA)
+    assert DisplayFormatter().format(picture)[0]["image/svg+xml"] == picture
 
 
 def test_each_function_takes_a_dict(tmp_path):

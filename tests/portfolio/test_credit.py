@@ -1,6 +1,5 @@
 """Each engine finds its own plans, and is credited with nothing else."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import in_process
@@ -9,8 +8,9 @@ from in_process import ENCODINGS
 from support import sealed, suite
 
 import jugplan
-from jugplan import Disagreement, Goal, Puzzle
-from jugplan.model.events import Stopped
+from jugplan import Disagreement, Goal, Options, Puzzle
+from jugplan.model.events import PlanFound, Stopped
+from jugplan.portfolio.state import SolveState
 from jugplan.solving import unrolling
 
 pytestmark = pytest.mark.slow
@@ -41,14 +41,18 @@ def useless(tmp_path_factory):
 
 @pytest.mark.parametrize("name", ["share-3x100", "share-4x120", "levels-3x500"])
 def test_a_constraint_that_forbids_every_move_gets_no_credit(name, useless):
-    """Its refutation of the optimum may be caught by another engine's plan. The limit on moves ends the others."""
+    """Alone, the solver finds no plan and refutes the optimum. Another engine's plan then exposes that refutation."""
     puzzle, best = suite()[name]
-    limits = {"max_moves": best, "cross_check": "off", "certify": False}
-    for encoding in (None, "cpsat"):
-        with suppress(Disagreement):
-            result = jugplan.solve(puzzle, encoding=encoding, constraints=[f"{useless}:NoMoves"], **limits)
-            assert result.found_by != "cpsat"
-            assert result.plan is None or not encoding
+    options = {"constraints": [f"{useless}:NoMoves"], "max_moves": best}
+    alone = SolveState(puzzle.task, Options(max_moves=best))
+    for event in in_process.events(puzzle, "solver", **options):
+        alone.record("solver", event)
+    assert (alone.result().status, alone.result().found_by, alone.result().lower_bound) == ("unknown", None, best + 1)
+
+    found = in_process.result(puzzle, "regression")
+    assert (found.cost, found.found_by) == (best, "regression")
+    with pytest.raises(Disagreement, match=f"cpsat says that no plan costs less than {best + 1}"):
+        alone.record("regression", PlanFound(found.plan, "regression"))
 
 
 @pytest.mark.parametrize("name", ["share-3x100", "share-4x120", "levels-3x500"])
