@@ -1,9 +1,12 @@
 """Windows' way to end a worker, and the programs that it runs, together with its parent."""
 
+import _winapi
 import ctypes
 import sys
 from collections.abc import Callable
 from ctypes.wintypes import HANDLE
+
+assert sys.platform == "win32"  # This tells mypy to skip the file on other systems.
 
 _EXTENDED_LIMITS = 9
 _KILL_ON_CLOSE = 0x2000
@@ -15,9 +18,6 @@ def confine(pid: int) -> Callable[[], None]:
 
     Windows then kills the process and all that it started. It also closes the job object when this process dies.
     """
-    assert sys.platform == "win32"
-    import _winapi
-
     kernel = ctypes.WinDLL("kernel32", use_last_error=True)
     job = kernel.CreateJobObjectW(None, None)
     process = _winapi.OpenProcess(_MAY_SET_QUOTA_AND_TERMINATE, False, pid)

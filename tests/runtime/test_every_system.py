@@ -54,7 +54,7 @@ def at_a_terminal(source, folder):
 
 
 def test_a_worker_is_our_own_child_and_shares_our_virtual_environment():
-    facts = "__import__('os').getppid(), __import__('sys').prefix, __import__('sys').executable"
+    facts = "__import__('psutil').Process().ppid(), __import__('sys').prefix, __import__('sys').executable"
     items = stream(Job("job", partial(map, eval, [facts])), Budget(GUARD, 3500))
     assert list(items) == [(os.getpid(), sys.prefix, sys.executable)]
 
