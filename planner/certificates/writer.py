@@ -1,7 +1,6 @@
 """Find evidence for an answer that the checker accepts, whichever proof gave the answer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from jugplan.certificates import checker
@@ -81,7 +80,7 @@ def numbered(puzzle: Puzzle) -> dict[str, Any]:
     if isinstance(task.goal, Target) and "in" in data["goal"]:
         data["goal"]["in"] = task.goal.jugs
     if puzzle.ban:
-        data["ban"] = sorted(map(str, set(replace(puzzle, ban=(), forbid=()).moves) - set(puzzle.moves)))
+        data["ban"] = sorted({str(move) for pattern in set(puzzle.ban) for move in puzzle.patterns.matching(pattern)})
     for key in data.keys() & {"prices", "rates"}:
         data[key] = {str(move): value for move, value in by_move(key, data[key], puzzle.patterns, puzzle.moves).items()}
     return data

@@ -130,6 +130,13 @@ def test_only_prices_and_wasted_water_need_format_2(tmp_path, rules, format):
     assert jugplan.check_certificate("out.json").holds
 
 
+@pytest.mark.parametrize("flags", [["--certificate", "out.json"], ["--cross-check", "off"]])
+def test_prices_may_tie_on_a_banned_move(capsys, flags):
+    tie = ["--ban", "pour 0 1", "--price", "pour 0 *=2", "--price", "pour * 1=3"]
+    code, out, errors = command(capsys, "solve", 3, 5, "--target", 4, *tie, *flags, "--json")
+    assert (code, errors, json.loads(out)["certified"]) == (0, "", True)
+
+
 def test_check_certificate_has_a_code_for_each_outcome(capsys, tmp_path):
     path = tmp_path / "given.json"
     jugplan.write_certificate(EASY, result_of(EASY, best_plan(EASY.task)), path)
