@@ -1,26 +1,25 @@
 """Check a certificate that a water-pouring plan is optimal, or that a puzzle has no plan: python -I -S checker.py FILE
 
 Exits with 0 if the claim holds, 1 if it is false or unproved, 2 if the file is malformed, and 3 if memory runs out.
-A file may also hold one certificate a line. Then each line that fails is named, and the exit code is 1 if any does.
+A file may hold several certificates. Then each one that fails is named by its line, and the exit code is 1 if any does.
 This file stands alone: it uses the standard library and exact arithmetic, and believes nothing in the certificate.
 jugplan's docs/certificates.md gives the format and proves the two lemmas.
 """
 
 import heapq
 import json
-import os
 import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
-from itertools import compress, islice, permutations, product
+from itertools import compress, permutations, product
 from math import gcd, lcm, prod
 from operator import add, itemgetter, mul
 from typing import Any, BinaryIO
 
-MAX_BYTES, TOO_LARGE = 256 << 20, "too large; the limit is 256 MB"
+MAX_BYTES = 256 << 20  # For one certificate. A file may hold any number of them.
 OUTSIDE = -1  # The tap as the source of a move, or the drain as its target.
 # For each objective, the kinds of move whose water it counts.
 CHARGED = {"moves": [], "poured": ["pour"], "drawn": ["fill"], "moved": ["fill", "empty", "pour"]}
@@ -36,6 +35,10 @@ Patterns = dict[tuple[Block, ...], set[tuple[int, ...]]]
 
 class Malformed(ValueError):
     """The file is not a certificate."""
+
+
+class TooLarge(Exception):
+    """A certificate has more bytes than are allowed."""
 
 
 class Unproved(Exception):
@@ -360,10 +363,24 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any) -> None:
         raise Unproved("the counting bound is too low to rule out a better plan")
 
 
-def read(file: BinaryIO, most: int = MAX_BYTES) -> bytes:
-    """The file's content, or a little over `most` bytes of it. One large read would reserve that much memory."""
-    require(os.fstat(file.fileno()).st_size <= MAX_BYTES, TOO_LARGE)
-    return b"".join(islice(iter(lambda: file.read(1 << 20), b""), (most >> 20) + 1))
+def certificates_in(file: BinaryIO, most_bytes: int) -> Iterator[tuple[int | None, bytes]]:
+    """Each certificate in the file, with the number of its first line, or with None if the file holds only one.
+
+    Raises TooLarge at a certificate of more than `most_bytes`, so that an endless one cannot fill the memory.
+    """
+    content, first_line, ending, several = bytearray(), 1, b"", False
+    for number, line in enumerate(iter(lambda: file.readline(most_bytes + 1), b""), start=1):
+        if text := line.strip(b" \t\r\n\0"):  # UTF-16 puts a zero byte beside each of these characters.
+            # Inside a JSON value, a line break always follows one of { [ , : or comes before one of } ] , :
+            # A line that begins with a key continues the value too, so that a lost comma is just one error.
+            continues = ending in (b"{", b"[", b",", b":") or text[:1] in b'}],:"'
+            if ending and not continues:
+                yield first_line, bytes(content)
+                content, ending, several = bytearray(), b"", True
+            first_line, ending = first_line if ending else number, text[-1:]
+        content += line
+        require(len(content) <= most_bytes, f"the certificate at line {first_line} is too large", TooLarge)
+    yield first_line if several else None, bytes(content)
 
 
 def parse(text: str | bytes) -> Any:
@@ -375,7 +392,6 @@ def parse(text: str | bytes) -> Any:
         require(len(dict(pairs)) == len(pairs), "a key is given twice")
         return dict(pairs)
 
-    require(len(text) <= MAX_BYTES, TOO_LARGE)
     try:
         return json.loads(text, parse_int=number, parse_float=number, parse_constant=number, object_pairs_hook=unique)
     except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
@@ -418,13 +434,6 @@ def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
     return f"{'the puzzle has no plan' if plan is None else 'the plan is optimal'}. This trusts {trusted}"
 
 
-def batch_lines(content: bytes) -> list[tuple[int, bytes]]:
-    """Each line with its number, if the file holds several certificates. No single JSON value has { after }."""
-    if not re.search(rb"\}[ \t\r]*\n\s*\{", content):
-        return []
-    return [(number, line) for number, line in enumerate(content.split(b"\n"), start=1) if line.strip()]
-
-
 def id_of(line: bytes) -> str | int | None:
     """The id only names a certificate in messages, so one that cannot be read is no error."""
     try:
@@ -433,28 +442,31 @@ def id_of(line: bytes) -> str | int | None:
         return None
 
 
-def check_batch(lines: list[tuple[int, bytes]]) -> int:
-    """Print each line that fails, and return the exit code."""
-    failed = 0
-    for number, line in lines:
+def check_file(file: BinaryIO) -> int:
+    """Print the verdict, and return the exit code. If the only certificate fails, this raises as `check` does."""
+    held = total = 0
+    for line, content in certificates_in(file, MAX_BYTES):
+        if line is None:
+            print(f"Accepted: {check(content)}.")
+            return 0
+        total += 1
         try:
-            check(line)
+            check(content)
+            held += 1
         except (Malformed, Unproved) as error:
-            failed += 1
-            print(f"Rejected: line {number}, id {json.dumps(id_of(line))}: {error}.", flush=True)
-    print(f"{'Rejected' if failed else 'Accepted'}: {len(lines) - failed:,} of {len(lines):,} certificates hold.")
-    return 1 if failed else 0
+            print(f"Rejected: line {line}, id {json.dumps(id_of(content))}: {error}.", flush=True)
+    print(f"{'Accepted' if held == total else 'Rejected'}: {held:,} of {total:,} certificates hold.")
+    return 0 if held == total else 1
 
 
 def main(arguments: list[str]) -> int:
     try:
         require(len(arguments) == 1, "usage: python -I -S checker.py FILE")
         with open(arguments[0], "rb") as file:
-            content = read(file)
-        if lines := batch_lines(content):
-            return check_batch(lines)
-        print(f"Accepted: {check(content)}.")
-        return 0
+            return check_file(file)
+    except TooLarge as error:
+        print(f"Error: {error}; the limit is {MAX_BYTES >> 20} MB", file=sys.stderr)
+        return 2
     except Unproved as error:
         print(f"Rejected: {error}.")
         return 1

@@ -21,7 +21,7 @@ _MOST_MOVES_TRIED = 400_000
 _MOST_PATTERNS = 300_000
 """In a second, the checker gets through fewer moves than the first, and fewer patterns than the second."""
 _COPIES = 3
-"""The worker holds a file's content as it was sent, as bytes and as text."""
+"""The worker holds a certificate as it was sent, as bytes and as text."""
 
 
 @dataclass(frozen=True)
@@ -90,24 +90,27 @@ def check_each(source: str, options: Options) -> Iterator[CertificateCheck]:
 
     For a file of one certificate, raises InputError if it is malformed, and LimitReached at a limit.
     """
-    most_bytes, name = options.memory_limit * 2**20 // _COPIES, source_name(source)
+    name, most_bytes = source_name(source), min(options.memory_limit * 2**20 // _COPIES, checker.MAX_BYTES)
     try:
         with opened(source) as file:
-            content = checker.read(file, min(most_bytes, checker.MAX_BYTES))
-        if len(content) > most_bytes:
-            raise LimitReached(f"{name} is too large for the memory limit of {options.memory_limit:,} MB")
-        checker.require(len(content) <= checker.MAX_BYTES, checker.TOO_LARGE)
-    except checker.Malformed as error:
-        raise InputError(f"{name}: {error}") from None
-    if not (lines := checker.batch_lines(content)):
-        yield from list(stream(Job("checker", partial(_check, content, name)), options.budget()))
-    for number, line in lines:
-        reports = [CertificateCheck(None, "")]
-        try:
-            reports.extend(stream(Job("checker", partial(_check_line, line)), options.budget()))
-        except LimitReached as limit:
-            reports.append(replace(reports[-1], holds=None, message=str(limit)))
-        yield replace(reports[-1], line=number)
+            for line, content in checker.certificates_in(file, most_bytes):
+                if line is None:
+                    yield from list(stream(Job("checker", partial(_check, content, name)), options.budget()))
+                else:
+                    yield replace(_verdict_in_batch(content, options.budget()), line=line)
+    except checker.TooLarge as error:
+        if most_bytes < checker.MAX_BYTES:
+            raise LimitReached(f"{name}: {error} for the memory limit of {options.memory_limit:,} MB") from None
+        raise InputError(f"{name}: {error}; the limit is {checker.MAX_BYTES >> 20} MB") from None
+
+
+def _verdict_in_batch(content: bytes, budget: Budget) -> CertificateCheck:
+    reports = [CertificateCheck(None, "")]
+    try:
+        reports.extend(stream(Job("checker", partial(_check_line, content)), budget))
+    except LimitReached as limit:
+        return replace(reports[-1], holds=None, message=str(limit))
+    return reports[-1]
 
 
 def overall(checks: Sequence[CertificateCheck]) -> CertificateCheck:

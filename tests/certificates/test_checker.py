@@ -1,5 +1,6 @@
 import ast
 import copy
+import io
 import json
 import random
 import resource
@@ -269,20 +270,54 @@ def test_little_memory_is_enough_for_a_small_file_and_running_out_is_no_verdict(
         return done.returncode, done.stdout[:8]
 
     assert in_200_megabytes(SAMPLES / "counting.json") == (0, b"Accepted")
-    with (tmp_path / "large.json").open("wb") as file:
-        for megabytes, code in [(250, 3), (300, 2)]:
-            file.truncate(megabytes << 20)
-            assert in_200_megabytes(file.name) == (code, b"")
+    assert in_200_megabytes("/dev/zero") == (3, b"")
 
 
-@pytest.mark.parametrize(
-    ("megabytes", "code", "message"), [(300, 2, "the limit is 256 MB"), (200, 3, "too large for the memory limit")]
-)
-def test_a_file_is_refused_by_its_size(tmp_path, capsys, megabytes, code, message):
+def both_checkers(capsys, path):
+    """The exit code, output and errors, which must be the same from the stand-alone checker and from the command."""
+    code, (out, errors) = checker.main([str(path)]), capsys.readouterr()
+    assert main(["check-certificate", str(path)]) == code
+    assert capsys.readouterr() == (out, errors.replace("Error:", f"jugplan: {path}:"))
+    return code, out, errors
+
+
+def test_the_size_limit_is_on_a_certificate_and_not_on_the_file(tmp_path, capsys, monkeypatch):
+    path, line = tmp_path / "key.jsonl", json.dumps(case("counting")).encode() + b"\n"
+    monkeypatch.setattr(checker, "MAX_BYTES", len(line))
+    path.write_bytes(line * 3)
+    assert both_checkers(capsys, path) == (0, "Accepted: 3 of 3 certificates hold.\n", "")
+    for larger in (b" " + line, line.replace(b", ", b",\n ")):
+        path.write_bytes(line + larger)
+        code, _, errors = both_checkers(capsys, path)
+        assert (code, "the certificate at line 2 is too large; the limit is" in errors) == (2, True)
+
+
+def test_a_file_is_read_only_one_line_ahead():
+    line = json.dumps(case("counting")).encode() + b"\n"
+    file = io.BytesIO(line * 10)
+    assert (next(checker.certificates_in(file, len(line))), file.tell()) == ((1, line), 2 * len(line))
+
+
+def test_a_certificate_too_large_for_the_memory_limit_has_no_verdict(tmp_path, capsys):
     with (tmp_path / "large.json").open("wb") as file:
-        file.truncate(megabytes << 20)
-    assert main(["check-certificate", file.name, "--memory-limit", "100"]) == code
-    assert message in capsys.readouterr().err
+        file.truncate(20 << 20)
+    assert main(["check-certificate", file.name, "--memory-limit", "50"]) == 3
+    assert "too large for the memory limit of 50 MB" in capsys.readouterr().err
+
+
+def test_certificates_are_told_apart_however_each_is_laid_out(tmp_path, capsys):
+    data = case("counting")
+    layouts = [{"indent": 2}, {}, {"indent": 0}, {"separators": ("\r\n,", "\n\n:\n")}]
+    texts = [json.dumps(data, **layout) + "\n" for layout in layouts]
+    (path := tmp_path / "joined.json").write_bytes(b"".join(text.encode("utf-8-sig") for text in texts))
+    assert both_checkers(capsys, path) == (0, "Accepted: 4 of 4 certificates hold.\n", "")
+    path.write_text(texts[0] + "\n" + texts[0].replace('"cost": 8', '"cost": 7'))
+    code, out, _ = both_checkers(capsys, path)
+    assert (code, out.split(",")[0]) == (1, f"Rejected: line {len(texts[0].splitlines()) + 2}")
+    path.write_text(texts[0], encoding="utf-16")
+    assert both_checkers(capsys, path)[0] == 0
+    path.write_text(texts[0].replace("},", "}"))
+    assert both_checkers(capsys, path)[0] == 2
 
 
 def test_the_checker_uses_no_floats_and_only_the_standard_library():

@@ -17,7 +17,7 @@ _WORDS = {True: "Accepted", False: "Rejected", None: "No verdict"}
 @solver_flags("time_limit", "memory_limit")
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as one line of JSON.")
 def command(file: str, options: Options, as_json: bool) -> int:
-    """Check a certificate, or a file with one a line, from solve --certificate.
+    """Check a certificate, or a file of several, from solve --certificate.
 
     Exits with 0 if every claim holds, and with 1 if one is false or its evidence does not prove it. FILE may be - for
     standard input.
