@@ -49,7 +49,8 @@ def read_suite(suite: Suite, rule: type[Any] | None = None) -> list[Case]:
         puzzle = entry.valid_puzzle()
         try:
             task_with_goal(puzzle)
-            optimum = _optimum(entry.beside.get("optimum"))
+            # A stored optimum is for the puzzle as the suite states it. An added rule may give a better plan.
+            optimum = None if rule else _optimum(entry.beside.get("optimum"))
             extra = {key: _plain(key, value) for key, value in entry.beside.items() if key not in ("optimum", "plan")}
         except InputError as error:
             raise InputError(f"{entry.place}: {error}") from None
