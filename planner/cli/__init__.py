@@ -11,6 +11,7 @@ from typing import TextIO
 
 from jugplan.cli.exits import BAD_INPUT, FAULT, LIMIT, PIPE_CLOSED, SIGNALLED
 from jugplan.cli.signals import StopSignals
+from jugplan.formats.stdout import move_stdout_descriptor
 from jugplan.model import Disagreement, Fault, InputError, LimitReached, PluginError
 
 
@@ -23,6 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     if sys.stdout is None:
         return _fail("output: standard output is closed", FAULT)
+    move_stdout_descriptor()
     with signals:
         code = _run(sys.argv[1:], signals, warm_up=sys.argv[1:2] == ["solve"])
         if signals.received:
@@ -33,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.flush()
         except OSError:
             _drop(stream)
+    sys.stdout = sys.stderr  # A rule's code may still print as Python shuts down.
     return code
 
 

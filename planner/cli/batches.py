@@ -1,6 +1,5 @@
 """Ask one question of every puzzle in a batch."""
 
-import sys
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 from jugplan.cli import exits
 from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line, result_data
+from jugplan.formats.stdout import say, stdout
 from jugplan.model import Fault, InputError, LimitReached, Puzzle, Result
 from jugplan.model.events import OnProgress
 
@@ -24,16 +24,16 @@ def answer_each(entries: Iterable[Entry], answer: Callable[[Entry, Puzzle], int]
     for number, entry in enumerate(entries, start=1):
         if is_batch and not as_json:
             gap = "\n" if number > 1 else ""
-            print(f"{gap}Puzzle {number if entry.id is None else json_line(entry.id)}")
+            say(f"{gap}Puzzle {number if entry.id is None else json_line(entry.id)}")
         try:
             code = answer(entry, entry.valid_puzzle())
         except (InputError, LimitReached, Fault) as error:
             if not is_batch:
                 raise
             result = Result(status="unknown" if isinstance(error, LimitReached) else "error", reason=str(error))
-            print(json_line(result_data(result, entry.id)) if as_json else f"Error: {error}")
+            say(json_line(result_data(result, entry.id)) if as_json else f"Error: {error}")
             code = exits.for_error(error)
-        sys.stdout.flush()
+        stdout().flush()
         worst = max(worst, code)
     return worst
 

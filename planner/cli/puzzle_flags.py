@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from jugplan.cli.command import puzzle_option
 from jugplan.formats import flags
 from jugplan.formats.files import Entry, is_batch, only_puzzle, read_entries, read_puzzle
 from jugplan.formats.puzzles import puzzle_from
@@ -20,39 +21,25 @@ from jugplan.plugins.sources import source_files
 _LIST_FLAGS = ("--in", "--levels", "--amounts", "--start", "--names", "--ban", "--forbid", "--price", "--rate")
 
 
-class _Capacities(click.Argument):
-    """Also keeps the words as typed, since click forgets where among the flags each capacity stood."""
-
-    def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
-        super().add_to_parser(parser, ctx)
-        parse = parser.parse_args
-
-        def keep_and_parse(args: list[str]) -> Any:
-            ctx.meta["jugplan.typed"] = list(args)
-            return parse(args)
-
-        parser.parse_args = keep_and_parse
-
-
 _FLAGS = [
-    click.argument("capacities", cls=_Capacities, nargs=-1, metavar="CAPACITY... | FILE"),
-    click.option("--target", metavar="AMOUNT", help="Goal: some jug holds this."),
-    click.option("--in", "within", metavar="JUGS", help="Only these jugs count for --target."),
-    click.option("--levels", metavar="2,_", help="Goal: each jug's level; _ is free."),
-    click.option("--total", metavar="AMOUNT", help="Goal: all jugs together hold this."),
-    click.option("--amounts", metavar="4,4", help="Goal: different jugs hold these, in any order."),
-    click.option("--start", metavar="8,0,0", help="The first levels.  [default: all empty]"),
-    click.option("--names", metavar="A,B", help="Names for the jugs.  [default: numbers from 0]"),
-    click.option("--tap/--no-tap", default=None, help="Whether jugs can be filled."),
-    click.option("--drain/--no-drain", default=None, help="Whether jugs can be emptied."),
-    click.option("--ban", multiple=True, metavar='"pour 3 *"', help="A move that may not be made. Repeatable."),
-    click.option("--forbid", multiple=True, metavar="0,5", help="A state that no move may end in. Repeatable."),
-    click.option(
+    click.argument("capacities", nargs=-1, metavar="CAPACITY... | FILE"),
+    puzzle_option("--target", metavar="AMOUNT", help="Goal: some jug holds this."),
+    puzzle_option("--in", "within", metavar="JUGS", help="Only these jugs count for --target."),
+    puzzle_option("--levels", metavar="2,_", help="Goal: each jug's level; _ is free."),
+    puzzle_option("--total", metavar="AMOUNT", help="Goal: all jugs together hold this."),
+    puzzle_option("--amounts", metavar="4,4", help="Goal: different jugs hold these, in any order."),
+    puzzle_option("--start", metavar="8,0,0", help="The first levels.  [default: all empty]"),
+    puzzle_option("--names", metavar="A,B", help="Names for the jugs.  [default: numbers from 0]"),
+    puzzle_option("--tap/--no-tap", default=None, help="Whether jugs can be filled."),
+    puzzle_option("--drain/--no-drain", default=None, help="Whether jugs can be emptied."),
+    puzzle_option("--ban", multiple=True, metavar='"pour 3 *"', help="A move that may not be made. Repeatable."),
+    puzzle_option("--forbid", multiple=True, metavar="0,5", help="A state that no move may end in. Repeatable."),
+    puzzle_option(
         "--minimize", metavar="WHAT", help="moves, or water poured, drawn, wasted or moved.  [default: moves]"
     ),
-    click.option("--price", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable."),
-    click.option("--rate", multiple=True, metavar='"empty *=2"', help="What they cost per unit of water. Repeatable."),
-    click.option("--rule", metavar="FILE.py:Class", help="Add moves of your own."),
+    puzzle_option("--price", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable."),
+    puzzle_option("--rate", multiple=True, metavar='"empty *=2"', help="What they cost per unit of water. Repeatable."),
+    puzzle_option("--rule", metavar="FILE.py:Class", help="Add moves of your own."),
 ]
 
 

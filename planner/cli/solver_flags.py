@@ -6,12 +6,14 @@ from typing import Any, get_args
 
 import click
 
+from jugplan.cli.command import limit_option, solver_option
 from jugplan.formats import flags
 from jugplan.model import Options
 from jugplan.model.options import ALL_SWITCHES, AtMostOne, CrossCheckMode, SatSolver
 
 Command = Callable[..., int]
 
+_LIMITS = ("--time-limit", "--memory-limit", "--max-moves")
 _FLAGS: dict[str, dict[str, Any]] = {
     "--time-limit": {"type": float, "metavar": "S", "help": "Seconds for each puzzle, everything included."},
     "--memory-limit": {
@@ -74,7 +76,8 @@ def solver_flags(*only: str, without: tuple[str, ...] = ()) -> Callable[[Command
             if (name := _field(flag)) in offered:
                 default = getattr(Options, name)
                 shown = {} if name == "prune" or default in (None, ()) else {"default": default, "show_default": True}
-                click.option(flag, name, **settings, **shown)(with_options)
+                option = limit_option if flag in _LIMITS else solver_option
+                option(flag, name, **settings, **shown)(with_options)
         return with_options
 
     return decorate

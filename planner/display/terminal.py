@@ -1,6 +1,5 @@
 """A result as text: the plan's trace, then what is claimed and why."""
 
-import sys
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -17,6 +16,7 @@ from jugplan.display.words import (
     search_name,
 )
 from jugplan.engines.search import Search
+from jugplan.formats.stdout import say, stdout
 from jugplan.model import Move, Plan, Puzzle, Result, State
 from jugplan.reference.replay import replay
 
@@ -25,17 +25,17 @@ _LINES_AT_ONCE = 1000
 
 def print_trace(puzzle: Puzzle, plan: Plan, every_move: bool = False) -> None:
     """On a terminal, bars, with a long plan abbreviated unless `every_move`. Elsewhere, the whole plain table."""
-    if sys.stdout.isatty():
+    if stdout().isatty():
         from rich.console import Console
 
         from jugplan.display.bars import bar_lines
 
-        lines = bar_lines(puzzle, plan, Console(), every_move)
+        lines = bar_lines(puzzle, plan, Console(file=stdout()), every_move)
     else:
         lines = trace_lines(puzzle, plan)
     # Standard output may be unbuffered, and a system call for each of millions of lines would take most of the time.
     while some := list(islice(lines, _LINES_AT_ONCE)):
-        print("\n".join(some))
+        say("\n".join(some))
 
 
 def trace_lines(puzzle: Puzzle, plan: Plan) -> Iterator[str]:

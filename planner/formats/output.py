@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from jugplan.formats.files import MAX_PUZZLE_BYTES
+from jugplan.formats.stdout import real_descriptor
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
 
@@ -91,7 +92,10 @@ def writing(path: AnyPath) -> Iterator[TextIO]:
         return
     # Opening /dev/stdout by name would erase a file that the shell had opened with >>.
     number = _descriptor(path)
-    with _naming(path), open(path if number is None else os.dup(number), "w", encoding="utf-8") as file:
+    with (
+        _naming(path),
+        open(path if number is None else os.dup(real_descriptor(number)), "w", encoding="utf-8") as file,
+    ):
         yield file
 
 

@@ -7,20 +7,24 @@ from typing import Any
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option
 from jugplan.cli.solver_flags import Command, solver_flags
 from jugplan.formats.results import FORMAT, json_line
+from jugplan.formats.stdout import say, stdout
 from jugplan.model import Options
 
 _MAX_CRASHES_SHOWN = 5
 
 
 def _axis(flag: str, name: str, metavar: str, meaning: str, default: object) -> Callable[[Command], Command]:
-    return click.option(flag, name, multiple=True, metavar=metavar, help=f"{meaning} Repeatable.  [default: {default}]")
+    return solver_option(
+        flag, name, multiple=True, metavar=metavar, help=f"{meaning} Repeatable.  [default: {default}]"
+    )
 
 
-@click.command("bench")
+@click.command("bench", cls=Subcommand)
 @click.argument("suite")
-@click.option(
+@output_option(
     "--out", required=True, metavar="DIR", help="The folder for the runs, the report, its tables and figures."
 )
 @_axis(
@@ -33,16 +37,16 @@ def _axis(flag: str, name: str, metavar: str, meaning: str, default: object) -> 
 @_axis("--at-most-one", "at_most_ones", "NAME", "For SAT encodings.", Options.at_most_one)
 @_axis("--param", "params", "KEY=VALUE", "For the solvers that know the key. Values for one key are raced.", "none")
 @_axis("--prune", "prunes", "LIST", "all, none, or a list of pruning switches.", "all")
-@click.option("--bounds", is_flag=True, help="Use the operator counts. Add --no-bounds to race both.")
-@click.option("--no-bounds", is_flag=True, help="Try every horizon from 0 up.  [default]")
-@click.option("--rule", metavar="FILE.py:Class", help="Add moves of your own to every puzzle.")
-@click.option("--bfs", is_flag=True, help="Add the reference search as a row.")
-@click.option("--seeds", default=1, show_default=True, metavar="N", help="Make each run with N seeds, from --seed up.")
+@solver_option("--bounds", is_flag=True, help="Use the operator counts. Add --no-bounds to race both.")
+@solver_option("--no-bounds", is_flag=True, help="Try every horizon from 0 up.  [default]")
+@puzzle_option("--rule", metavar="FILE.py:Class", help="Add moves of your own to every puzzle.")
+@solver_option("--bfs", is_flag=True, help="Add the reference search as a row.")
+@solver_option("--seeds", default=1, show_default=True, metavar="N", help="Make each run with N seeds, from --seed up.")
 @solver_flags("time_limit", "memory_limit", "seed", "threads")
-@click.option("--against", metavar="KEY", help="Plot time against capacity, jugs, optimum or a key of the suite.")
-@click.option("--jobs", default=1, show_default=True, metavar="N", help="How many runs to make at once.")
-@click.option("--scheduler", metavar="ADDRESS", help="Make the runs on this dask.distributed cluster.")
-@click.option("--json", "as_json", is_flag=True, help="Print the summary as one line of JSON.")
+@output_option("--against", metavar="KEY", help="Plot time against capacity, jugs, optimum or a key of the suite.")
+@limit_option("--jobs", default=1, show_default=True, metavar="N", help="How many runs to make at once.")
+@limit_option("--scheduler", metavar="ADDRESS", help="Make the runs on this dask.distributed cluster.")
+@output_option("--json", "as_json", is_flag=True, help="Print the summary as one line of JSON.")
 def command(suite: str, out: str, options: Options, bounds: bool, no_bounds: bool, as_json: bool, **grid: Any) -> int:
     """Race encodings over a suite, and write a report.
 
@@ -63,11 +67,11 @@ def command(suite: str, out: str, options: Options, bounds: bool, no_bounds: boo
     if as_json:
         counts = {"runs": len(result.runs), "reused": result.reused, "standings": list(result.standings)}
         files = {"runs_file": str(result.runs_file), "report": str(result.report), "files": [*map(str, result.files)]}
-        print(json_line({"format": FORMAT, **counts, "wrong": wrong, "crashes": crashes, **files}))
+        say(json_line({"format": FORMAT, **counts, "wrong": wrong, "crashes": crashes, **files}))
     else:
-        print(result, *(f"Crash: {line}" for line in crashes[:_MAX_CRASHES_SHOWN]), sep="\n")
+        say(result, *(f"Crash: {line}" for line in crashes[:_MAX_CRASHES_SHOWN]))
         for line in wrong:
-            click.secho(f"WRONG: {line}", fg="red", bold=True)
+            click.secho(f"WRONG: {line}", file=stdout(), fg="red", bold=True)
     if not result.figures:
         click.echo(f"jugplan: {NO_FIGURES}", err=True)
     return exits.FAULT if wrong else exits.SUCCESS

@@ -1,6 +1,5 @@
 """jugplan check"""
 
-import sys
 from collections.abc import Iterable
 from typing import get_args
 
@@ -8,10 +7,12 @@ import click
 
 from jugplan.cli import exits
 from jugplan.cli.batches import answer_each
+from jugplan.cli.command import Subcommand, output_option
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.display.progress import progress_line
 from jugplan.formats.files import Entry
+from jugplan.formats.stdout import say, stdout
 from jugplan.marking.reading.statements import Numbering
 from jugplan.model import Budget, InputError, Options, Puzzle
 
@@ -19,7 +20,7 @@ _FINISH_MOVES_SHOWN = 40
 _EXITS = {True: exits.SUCCESS, False: exits.NEGATIVE, None: exits.LIMIT}
 
 
-@click.command("check", short_help="Mark a plan, and say how far it is from the best.")
+@click.command("check", cls=Subcommand, short_help="Mark a plan, and say how far it is from the best.")
 @puzzle_flags
 @click.option("--plan", metavar="MOVES", help='The plan, such as "fill B, pour B into A" or "(0,0) -> (0,5)".')
 @click.option("--plan-file", metavar="FILE", help="A file with the plan as text, a table or JSON; - is standard input.")
@@ -29,8 +30,8 @@ _EXITS = {True: exits.SUCCESS, False: exits.NEGATIVE, None: exits.LIMIT}
     help="What a bare jug number in the plan means.  [default: the one that fits]",
 )
 @solver_flags("time_limit", "memory_limit", "max_moves")
-@click.option("--all", "every_move", is_flag=True, help="Do not abbreviate long plans on a terminal.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each plan.")
+@output_option("--all", "every_move", is_flag=True, help="Do not abbreviate long plans on a terminal.")
+@output_option("--json", "as_json", is_flag=True, help="Print one line of JSON for each plan.")
 def command(
     source: PuzzleSource,
     plan: str | None,
@@ -52,11 +53,11 @@ def command(
         with progress_line() as on_progress:
             check = check_plan(puzzle, answer.beside["plan"], options, on_progress, numbering=numbering)
         if as_json:
-            sys.stdout.writelines(check_json(check, answer.id))
+            stdout().writelines(check_json(check, answer.id))
         else:
             print_trace(puzzle, check.legal_moves, every_move)
-            most_moves = _FINISH_MOVES_SHOWN if sys.stdout.isatty() and not every_move else None
-            print("", *check_lines(puzzle, check, most_moves), sep="\n")
+            most_moves = _FINISH_MOVES_SHOWN if stdout().isatty() and not every_move else None
+            say("", *check_lines(puzzle, check, most_moves))
         return _EXITS[check.correct]
 
     is_batch = source.is_batch and plan is None and plan_file is None

@@ -1,24 +1,25 @@
 """jugplan explore"""
 
 import shutil
-import sys
 
 import click
 
 from jugplan.cli import exits
 from jugplan.cli.batches import answer_each
+from jugplan.cli.command import Subcommand, limit_option, output_option
 from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line
+from jugplan.formats.stdout import say, stdout
 from jugplan.model import Options, Puzzle
 from jugplan.questions.explore import MAX_STATES, explore_puzzle
 
 
-@click.command("explore", short_help="List the reachable states and amounts.")
+@click.command("explore", cls=Subcommand, short_help="List the reachable states and amounts.")
 @puzzle_flags
-@click.option(
+@limit_option(
     "--max-states",
     type=int,
     default=MAX_STATES,
@@ -27,10 +28,10 @@ from jugplan.questions.explore import MAX_STATES, explore_puzzle
     help="With more states than this, give a partial answer.",
 )
 @solver_flags("time_limit")
-@click.option("--totals", is_flag=True, help="Also list what all jugs together can hold.")
-@click.option("--svg", metavar="FILE", help="Draw the state graph of two jugs, or of three with no tap or drain.")
-@click.option("--all", "everything", is_flag=True, help="Do not abbreviate long tables on a terminal.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each puzzle.")
+@output_option("--totals", is_flag=True, help="Also list what all jugs together can hold.")
+@output_option("--svg", metavar="FILE", help="Draw the state graph of two jugs, or of three with no tap or drain.")
+@output_option("--all", "everything", is_flag=True, help="Do not abbreviate long tables on a terminal.")
+@output_option("--json", "as_json", is_flag=True, help="Print one line of JSON for each puzzle.")
 def command(
     source: PuzzleSource,
     max_states: int,
@@ -56,10 +57,10 @@ def command(
         elif svg is not None:
             click.echo(f"jugplan: {svg} was not written, because {found.reason}", err=True)
         if as_json:
-            print(json_line(exploration_data(found, entry.id)))
+            say(json_line(exploration_data(found, entry.id)))
         else:
-            width = shutil.get_terminal_size().columns if sys.stdout.isatty() and not everything else None
-            sys.stdout.writelines(f"{line}\n" for line in exploration_lines(puzzle, found, width))
+            width = shutil.get_terminal_size().columns if stdout().isatty() and not everything else None
+            stdout().writelines(f"{line}\n" for line in exploration_lines(puzzle, found, width))
         return exits.SUCCESS if found.complete else exits.LIMIT
 
     if svg is None:

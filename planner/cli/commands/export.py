@@ -1,7 +1,6 @@
 """jugplan export"""
 
 import os
-import sys
 from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
@@ -9,10 +8,12 @@ from typing import get_args
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.command import Subcommand, output_option, solver_option
 from jugplan.cli.outputs import check_output_path
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.exporting import Format
+from jugplan.formats.stdout import stdout
 from jugplan.model import InputError, LimitReached, Options
 
 _BY_SUFFIX: dict[str, Format] = {".pddl": "pddl", ".pb": "cpsat", ".bin": "cpsat", ".pbtxt": "cpsat", ".smt2": "smtlib"}
@@ -23,12 +24,14 @@ _FOREIGN_SUFFIXES = (
 """These name formats that `export` does not write. A suffix in neither table gets DIMACS."""
 
 
-@click.command("export")
+@click.command("export", cls=Subcommand)
 @puzzle_flags
-@click.option("--format", type=click.Choice(get_args(Format)), help="[default: from FILE's suffix, otherwise dimacs]")
+@output_option("--format", type=click.Choice(get_args(Format)), help="[default: from FILE's suffix, otherwise dimacs]")
 @click.option("--horizon", type=int, metavar="K", help="The most moves in a plan. Optional for pddl or a batch.")
-@click.option("--counts", is_flag=True, help="Add the operator counts to a CP-SAT model, as solve does.")
-@click.option("-o", "--output", metavar="FILE", default="-", help="A file, or a folder for a batch.  [default: stdout]")
+@solver_option("--counts", is_flag=True, help="Add the operator counts to a CP-SAT model, as solve does.")
+@output_option(
+    "-o", "--output", metavar="FILE", default="-", help="A file, or a folder for a batch.  [default: stdout]"
+)
 @solver_flags("encoding", "move_encoding", "constraints", "prune", "at_most_one", "time_limit", "memory_limit")
 def command(
     source: PuzzleSource, format: Format | None, horizon: int | None, counts: bool, output: str, options: Options
@@ -60,7 +63,7 @@ def command(
     puzzle = first[0].valid_puzzle()
     if output != "-":
         check_output_path("--output", output, source, options)
-    target = sys.stdout if output == "-" else output
+    target = stdout() if output == "-" else output
     try:
         files = export(puzzle, format, target, horizon=horizon, counts=counts, options=options, inputs=source.inputs)
     except LimitReached as limit:

@@ -10,37 +10,41 @@ from typing import Any, TextIO, get_args
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option
 from jugplan.formats import flags
 from jugplan.formats.output import writing
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import json_line, plan_data
+from jugplan.formats.stdout import stdout
 from jugplan.model import InputError, ObjectiveName
 from jugplan.model.errors import quoted
 from jugplan.questions.sampling import GoalKind, Request, Start
 
 
-@click.command("generate", short_help="Make puzzles with proved answers.", context_settings={"show_default": True})
+@click.command(
+    "generate", cls=Subcommand, short_help="Make puzzles with proved answers.", context_settings={"show_default": True}
+)
 @click.option("--count", type=int, default=Request.count, metavar="N", help="How many puzzles.")
 @click.option("--seed", type=int, default=Request.seed, metavar="N", help="The same seed gives the same puzzles.")
-@click.option("--jugs", default=str(Request.jugs), metavar="LOW..HIGH", help="How many jugs: a number, or a range.")
-@click.option("--capacity", default="2..30", metavar="LOW..HIGH", help="The range of capacities.")
-@click.option("--goal", type=click.Choice(get_args(GoalKind)), default=Request.goal, help="The kind of goal.")
-@click.option("--optimum", default="1..", metavar="LOW..HIGH", help="The range of the best plan's cost.")
-@click.option("--unsolvable", type=float, default=0.0, metavar="SHARE", help="The share with no plan, from 0 to 1.")
-@click.option(
+@puzzle_option("--jugs", default=str(Request.jugs), metavar="LOW..HIGH", help="How many jugs: a number, or a range.")
+@puzzle_option("--capacity", default="2..30", metavar="LOW..HIGH", help="The range of capacities.")
+@puzzle_option("--goal", type=click.Choice(get_args(GoalKind)), default=Request.goal, help="The kind of goal.")
+@puzzle_option("--optimum", default="1..", metavar="LOW..HIGH", help="The range of the best plan's cost.")
+@puzzle_option("--unsolvable", type=float, default=0.0, metavar="SHARE", help="The share with no plan, from 0 to 1.")
+@puzzle_option(
     "--start", type=click.Choice(get_args(Start)), help="full: the largest jug.  [default: empty; full with --no-tap]"
 )
-@click.option("--tap/--no-tap", default=True, help="Whether jugs can be filled.")
-@click.option("--drain/--no-drain", default=True, help="Whether jugs can be emptied.")
-@click.option("--ban", multiple=True, metavar='"fill 0"', help="A move that may not be made. Repeatable.")
-@click.option("--forbidden", type=int, default=0, metavar="N", help="Forbid up to N random states in each puzzle.")
-@click.option("--in", "target_in", metavar="JUGS", help="Only these jugs count for a target.")
-@click.option("--minimize", type=click.Choice(get_args(ObjectiveName)), default="moves", help="What a plan costs.")
-@click.option("--price", "prices", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable.")
-@click.option("--rate", "rates", multiple=True, metavar='"empty *=2"', help="Their cost for each unit. Repeatable.")
-@click.option("--time-limit", type=float, metavar="S", help="Seconds for all puzzles.  [default: 60 for each]")
-@click.option("-o", "--output", metavar="FILE", help="Write this file, once all the puzzles are made.")
-@click.option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
+@puzzle_option("--tap/--no-tap", default=True, help="Whether jugs can be filled.")
+@puzzle_option("--drain/--no-drain", default=True, help="Whether jugs can be emptied.")
+@puzzle_option("--ban", multiple=True, metavar='"fill 0"', help="A move that may not be made. Repeatable.")
+@puzzle_option("--forbidden", type=int, default=0, metavar="N", help="Forbid up to N random states in each puzzle.")
+@puzzle_option("--in", "target_in", metavar="JUGS", help="Only these jugs count for a target.")
+@puzzle_option("--minimize", type=click.Choice(get_args(ObjectiveName)), default="moves", help="What a plan costs.")
+@puzzle_option("--price", "prices", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable.")
+@puzzle_option("--rate", "rates", multiple=True, metavar='"empty *=2"', help="Their cost for each unit. Repeatable.")
+@limit_option("--time-limit", type=float, metavar="S", help="Seconds for all puzzles.  [default: 60 for each]")
+@output_option("-o", "--output", metavar="FILE", help="Write this file, once all the puzzles are made.")
+@output_option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
 def command(target_in: str | None, output: str | None, **settings: Any) -> int:
     """Make distinct puzzles with their proved answers, one line of JSON each.
 
@@ -52,7 +56,7 @@ def command(target_in: str | None, output: str | None, **settings: Any) -> int:
     settings |= {key: flags.tariff(settings[key], key) for key in ("prices", "rates")}
     request = Request(target_in=None if target_in is None else flags.names(target_in), **settings)
     with (
-        nullcontext(sys.stdout) if output is None or output == "-" else writing(output) as file,
+        nullcontext(stdout()) if output is None or output == "-" else writing(output) as file,
         _line_printer(file, request.count) as print_line,
     ):
         for made in generate(request):

@@ -1,26 +1,27 @@
 """jugplan plans"""
 
 import select
-import sys
 from contextlib import closing, suppress
 from io import UnsupportedOperation
 
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.command import Subcommand, output_option
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.formats.results import json_line, plan_data
+from jugplan.formats.stdout import say, stdout
 from jugplan.model import LimitReached, Options
 
 
-@click.command("plans")
+@click.command("plans", cls=Subcommand)
 @puzzle_flags
 @click.option("--count", type=int, metavar="K", help="Stop after K plans.")
 @click.option("--optimal", is_flag=True, help="Only the best plans.")
 @click.option("--per-state", is_flag=True, help="Every shortest way to each state that meets the goal.")
 @solver_flags()
-@click.option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
+@output_option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
 def command(source: PuzzleSource, options: Options, count: int | None, optimal: bool, per_state: bool) -> int:
     """List plans, shortest first, one line of JSON each.
 
@@ -36,7 +37,8 @@ def command(source: PuzzleSource, options: Options, count: int | None, optimal: 
             while True:
                 listed = next(stream)
                 line = {"cost": listed.cost, "plan": plan_data(listed.plan)}
-                print(json_line(line | {"levels": listed.levels} if per_state else line), flush=True)
+                say(json_line(line | {"levels": listed.levels} if per_state else line))
+                stdout().flush()
         except LimitReached as limit:
             click.echo(f"jugplan: the list is not complete: {limit}", err=True)
             return exits.LIMIT
@@ -51,6 +53,6 @@ def _check_reader() -> None:
     if hasattr(select, "poll"):
         with suppress(UnsupportedOperation):  # Standard output need not be a file.
             watch = select.poll()
-            watch.register(sys.stdout, select.POLLERR)
+            watch.register(stdout(), select.POLLERR)
             if any(events & (select.POLLERR | select.POLLHUP) for _, events in watch.poll(0)):
                 raise BrokenPipeError

@@ -11,12 +11,14 @@ import click
 
 from jugplan.cli import exits
 from jugplan.cli.batches import answer_batch
+from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option
 from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.display.progress import progress_line
 from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line, result_data
+from jugplan.formats.stdout import say, stdout
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
 from jugplan.model.ranges import check_whole
 from jugplan.plugins.registry import located
@@ -32,20 +34,20 @@ Ask = Callable[..., Answer]
 _MAX_JOBS = 1024
 
 
-@click.command("solve")
+@click.command("solve", cls=Subcommand)
 @puzzle_flags
 @solver_flags()
-@click.option("--closest", "settle", is_flag=True, help="If the target or total cannot be made, make the nearest.")
-@click.option("--within", "most_moves", type=int, metavar="K", help="With --closest: use at most K moves.")
-@click.option("--side", type=click.Choice(get_args(Side)), help="With --closest: where to look.  [default: both]")
-@click.option("--html", metavar="FILE", help="Also write a page on which the jugs fill and pour.")
-@click.option("--proof", metavar="DIR", help="Also write a DRAT proof that no plan is shorter.")
-@click.option("--certificate", metavar="FILE", help="Also write evidence for check-certificate, for every puzzle.")
-@click.option("--certify/--no-certify", default=True, help="Run the checker on an answer that has only one proof.")
-@click.option("--jobs", default=1, show_default=True, metavar="N", help="In a batch, solve N puzzles at once.")
-@click.option("--verbose", "-v", is_flag=True, help="Print each bound and horizon as it is reached.")
-@click.option("--all", "every_move", is_flag=True, help="Do not abbreviate a long plan on a terminal.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each puzzle.")
+@puzzle_option("--closest", "settle", is_flag=True, help="If the target or total cannot be made, make the nearest.")
+@puzzle_option("--within", "most_moves", type=int, metavar="K", help="With --closest: use at most K moves.")
+@puzzle_option("--side", type=click.Choice(get_args(Side)), help="With --closest: where to look.  [default: both]")
+@output_option("--html", metavar="FILE", help="Also write a page on which the jugs fill and pour.")
+@output_option("--proof", metavar="DIR", help="Also write a DRAT proof that no plan is shorter.")
+@output_option("--certificate", metavar="FILE", help="Also write evidence for check-certificate, for every puzzle.")
+@solver_option("--certify/--no-certify", default=True, help="Run the checker on an answer that has only one proof.")
+@limit_option("--jobs", default=1, show_default=True, metavar="N", help="In a batch, solve N puzzles at once.")
+@output_option("--verbose", "-v", is_flag=True, help="Print each bound and horizon as it is reached.")
+@output_option("--all", "every_move", is_flag=True, help="Do not abbreviate a long plan on a terminal.")
+@output_option("--json", "as_json", is_flag=True, help="Print one line of JSON for each puzzle.")
 def command(
     source: PuzzleSource,
     options: Options,
@@ -76,7 +78,7 @@ def command(
     elif most_moves is not None or side:
         raise InputError(f"{'side' if side else 'within'}: only goes with --closest")
     if jobs == 1:
-        ask = partial(_watched, ask, (sys.stderr if as_json else sys.stdout) if verbose else None)
+        ask = partial(_watched, ask, (sys.stderr if as_json else stdout()) if verbose else None)
     elif verbose and not as_json:
         raise InputError("verbose: the stages of several jobs would be mixed together; add --json, or leave out --jobs")
     show = partial(_show, as_json=as_json, every_move=every_move, verbose=verbose)
@@ -186,14 +188,14 @@ def _show(identifier: Any, puzzle: Puzzle, answer: Answer, as_json: bool, every_
         data = result_data(result, identifier)
         if not isinstance(answer, Result):
             data |= {"closest": answer.amount, "distance": answer.distance, "closest_proved": answer.proved}
-        print(json_line(data | {"attempts": result.attempts} if verbose else data))
+        say(json_line(data | {"attempts": result.attempts} if verbose else data))
     else:
         from jugplan.display.terminal import print_trace, summary_lines
 
         if result.plan is not None:
             print_trace(puzzle, result.plan, every_move)
-            print()
+            say()
         if not isinstance(answer, Result) and answer.distance:
-            print(answer.sentence())
-        print(*summary_lines(puzzle, result), sep="\n")
-    sys.stdout.flush()
+            say(answer.sentence())
+        say(*summary_lines(puzzle, result))
+    stdout().flush()

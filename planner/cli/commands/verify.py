@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.command import Subcommand, output_option
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import Command, solver_flags
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import FORMAT, json_line
+from jugplan.formats.stdout import say
 from jugplan.model import Options
 
 if TYPE_CHECKING:
@@ -39,7 +41,7 @@ def _optional_puzzle(command: Command) -> Command:
     return either
 
 
-@click.command("verify")
+@click.command("verify", cls=Subcommand)
 @click.option(
     "--check",
     "checks",
@@ -48,7 +50,7 @@ def _optional_puzzle(command: Command) -> Command:
     help="levels, steps, goals, plans, optima or rule. Repeatable.  [default: all that apply]",
 )
 @click.option("--puzzles", default=25, show_default=True, metavar="N", help="How many random puzzles to solve.")
-@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
+@output_option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 @solver_flags(without=("max_moves", "bounds", "prune", "cross_check", "threads"))
 @_optional_puzzle
 def command(
@@ -74,7 +76,7 @@ def command(
 
             on_progress = stack.enter_context(Console(stderr=True).status("loading")).update
         result = verify(None, puzzle, options, rule=rule, checks=checks, puzzles=puzzles, on_progress=on_progress)
-    print(json_line(_data(result)) if as_json else _text(result))
+    say(json_line(_data(result)) if as_json else _text(result))
     return _EXITS[result.status]
 
 
