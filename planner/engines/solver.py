@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from jugplan.arithmetic.scaling import scaled
 from jugplan.engines.engine import Engine, Findings, Situation
-from jugplan.model import Budget, InputError, Options, Task, TooLarge
+from jugplan.model import Budget, Options, Task, TooLarge
 from jugplan.model.assumptions import NOTHING
 from jugplan.model.events import Event, Stopped, Working
 from jugplan.plugins import registry
-from jugplan.solving.size import check_size
 
 FIRST_GO = 1.0
 """Seconds that the solver may work in all, if another engine has already settled the puzzle."""
@@ -24,17 +23,13 @@ _LONGEST_PROOF_BY_PATHS = 10
 
 def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
     """Report bounds and plans until they meet."""
-    from jugplan.solving.costs import cheapest_plan
-    from jugplan.solving.shortest import shortest_plan
+    from jugplan.solving.optimal import optimal_plan
 
     task, options = scaled(task) if options.bounds else task, registry.loaded(options)
     encoding = registry.load(options.encoding)
-    if not task.objective.counts_moves and not encoding.backend.integers:
-        raise InputError(f"encoding: {encoding.name} can only minimise moves; any other cost needs cpsat")
     yield Working()
     try:
-        check_size(encoding, task, 0)
-        yield from (shortest_plan if task.objective.counts_moves else cheapest_plan)(task, encoding, options)
+        yield from optimal_plan(task, encoding, options)
     except TooLarge:
         if options.solver_only:
             raise

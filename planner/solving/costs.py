@@ -15,10 +15,10 @@ from jugplan.arithmetic.invariants import least_cost_of_water
 from jugplan.model import Move, Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.model.objective import FEWEST_MOVES
-from jugplan.solving.counts_first import fewest_move_counts, plan_with_counts
+from jugplan.solving.counts_first import BoundOnMoves, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoCheaperPath, NoLongerPath, ShortestAtLeastCost, refuted_up_to
-from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
+from jugplan.solving.horizons import Answer, attempt, deepen
 from jugplan.solving.pruning import SWITCHES, active_pruning
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
 from jugplan.solving.size import check_size
@@ -26,15 +26,21 @@ from jugplan.solving.strategies import Window
 from jugplan.solving.unrolling import Lit, Unrolling
 
 
-def cheapest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
-    """A plan with the cheapest counts comes first. It is a good plan to show at a limit, and may attain their bound."""
-    constraints = [each for each in active_pruning(task, encoding, options) if each not in SWITCHES.values()]
+def water_bound(task: Task, options: Options) -> LowerBound:
+    """The cost of the water that every plan must draw from the tap, as a lower bound. It is 0 under --no-bounds."""
     least = least_cost_of_water(task) if options.bounds else 0
-    yield (cost_bound := LowerBound(0, WaterNeeded(cost=least), least))
-    move_bound, counts = yield from fewest_move_counts(task, encoding, options)
-    if move_bound.moves > options.max_moves:
-        return
-    yield from load_backend(encoding.backend)
+    return LowerBound(0, WaterNeeded(cost=least), least)
+
+
+def cheapest_plan(
+    task: Task, encoding: type[AnyEncoding], options: Options, fewest: BoundOnMoves, cost_bound: LowerBound
+) -> Iterator[Event]:
+    """First put the moves of the cheapest operator counts in order, and then look for a cheaper plan at each horizon.
+
+    That first plan is a good one to show if time runs out. It is proved best if it costs no more than its counts.
+    """
+    constraints = [each for each in active_pruning(task, encoding, options) if each not in SWITCHES.values()]
+    move_bound, counts = fewest
     if counts and counts.moves:
         from jugplan.solving.count_costs import BoundOnCost, least_cost_counts
 

@@ -105,9 +105,12 @@ SAFE_WITH_ANY_PRUNING: set[Switch] = {"no-ops", "undo"}
 def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
     """The wanted switches and users' constraints that are sound together for this task."""
     wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
-    # "some-best-plan" is a promise about fewest moves. Such a constraint may drop every plan of least cost.
-    own = [each for each in wanted if task.objective.counts_moves or each.keeps != "some-best-plan"]
-    own = [each for each in own if each.assumes.holds_for(task) and each.applies(task)]
+    if not task.objective.counts_moves:
+        # A plug-in that keeps "some-best-plan" promises only a plan of fewest moves. It may drop every cheapest plan.
+        if encoding.keeps == "some-best-plan":
+            raise InputError(f"encoding: {encoding.name} keeps only some shortest plan, so it cannot minimise a cost")
+        wanted = [each for each in wanted if each.keeps != "some-best-plan"]
+    own = [each for each in wanted if each.assumes.holds_for(task) and each.applies(task)]
     promises = [(encoding.name, encoding.keeps), *((each.name, each.keeps) for each in own)]
     choosy = [name for name, keeps in promises if keeps == "some-best-plan"]
     if len(choosy) > 1:
@@ -115,8 +118,6 @@ def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) ->
             f"constraint: {' and '.join(choosy)} each keep only some best plan, and together they may keep none; "
             "put them in one class, and verify that"
         )
-    if choosy and not task.objective.counts_moves:
-        raise InputError(f"encoding: {encoding.name} keeps only some shortest plan, so it cannot minimise a cost")
     switches = [switch for switch in options.prune if not choosy or switch in SAFE_WITH_ANY_PRUNING]
     return [*(SWITCHES[switch] for switch in switches if SWITCHES[switch].assumes.holds_for(task)), *own]
 

@@ -9,10 +9,10 @@ from itertools import product
 from jugplan.model import Options, Task
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable
 from jugplan.solving.colours import Colours
-from jugplan.solving.counts_first import COUNTS_ASSUME, fewest_move_counts, plan_with_counts
+from jugplan.solving.counts_first import COUNTS_ASSUME, BoundOnMoves, plan_with_counts
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.evidence import NoLongerPath, refuted_up_to, with_breakdown
-from jugplan.solving.horizons import Answer, attempt, deepen, load_backend
+from jugplan.solving.horizons import Answer, attempt, deepen
 from jugplan.solving.plugin import chosen
 from jugplan.solving.simple_paths import PROOF_CONFLICTS, SimplePaths
 from jugplan.solving.size import check_size
@@ -26,13 +26,10 @@ _FEW_LEVELS = 500
 which states fail. For examples/plugins/marks.py, that cuts the conflicts at horizon 5 from 35,000 to 12,000."""
 
 
-def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options) -> Iterator[Event]:
-    """With the bounds on, the operator counts refute the first horizons at once. Otherwise deepening starts at 0."""
-    bound, counts = yield from fewest_move_counts(task, encoding, options)
-    if bound.moves > options.max_moves:
-        return
+def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options, fewest: BoundOnMoves) -> Iterator[Event]:
+    """Try to put the moves of `fewest.counts` in order. If that gives no plan, try each horizon from its bound up."""
+    bound, counts = fewest
     check_size(encoding, task, bound.moves)
-    yield from load_backend(encoding.backend)
     if counts and counts.moves and (plan := (yield from plan_with_counts(task, encoding, options, counts))):
         yield with_breakdown(bound, plan)
         yield PlanFound(plan, encoding.name)
@@ -66,9 +63,13 @@ class ShortestPlan:
                 if model.task.rule and sum(capacities) <= _FEW_LEVELS:
                     for time, jug in product(range(first_new, len(model.levels)), model.task.jugs):
                         model.builder.exactly_one([model.level_is(time, jug, at) for at in range(capacities[jug] + 1)])
-                if self._colours:
-                    for_this_horizon.enter_context(self._colours.with_any_counts(horizon))
-                return assumptions
+                if not self._colours:
+                    return assumptions
+                # The counts go into a copy of the model that serves this horizon alone. So the assumptions can go
+                # there too, as facts, which spares `solve` from making a second copy for them.
+                for_this_horizon.enter_context(self._colours.with_any_counts(horizon))
+                model.builder.model.add_bool_and(assumptions)
+                return []
 
             found = yield from attempt(model.builder, horizon, build, conflicts)
         if not found:

@@ -88,7 +88,7 @@ def test_an_earlier_jobs_memory_does_not_count_against_a_small_limit(tmp_path):
 
 
 def test_what_a_plugin_changes_in_its_worker_reaches_no_other_job(tmp_path):
-    action = "from jugplan.solving import shortest; shortest.fewest_move_counts = None"
+    action = "from jugplan.solving import optimal; optimal.fewest_move_counts = None"
     assert jugplan.solve(PUZZLE, encoding=plugin(tmp_path, action)).cost == 8
     assert jugplan.solve(PUZZLE, encoding="sat-binary").cost == 8
 

@@ -17,9 +17,9 @@ from jugplan.reference.rules import after, meets_goal, successors
 from jugplan.reference.search import best_plan
 from jugplan.solving.colours import Colours
 from jugplan.solving.counts_first import COUNTS_ASSUME
+from jugplan.solving.optimal import optimal_plan
 from jugplan.solving.plugin import PROMISES, Keeps
 from jugplan.solving.pruning import SAFE_WITH_ANY_PRUNING, active_pruning
-from jugplan.solving.shortest import shortest_plan
 from jugplan.solving.unrolling import Lit, Unrolling
 
 CheckName = Literal["rule", "levels", "steps", "goals", "plans", "optima"]
@@ -174,7 +174,7 @@ class Checker:
         return None
 
     def _deepening_problem(self, task: Task, options: Options, best: Plan | None) -> str | None:
-        plans = [event.plan for event in shortest_plan(task, self.encoding, options) if isinstance(event, PlanFound)]
+        plans = [event.plan for event in optimal_plan(task, self.encoding, options) if isinstance(event, PlanFound)]
         for plan in plans:
             try:
                 verified_cost(task, plan)
