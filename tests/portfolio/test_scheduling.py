@@ -54,6 +54,7 @@ def shortest_by(engine, puzzle=FOUR_NINE):
 
 def test_an_engine_starts_after_its_delay():
     assert chosen(known(), waited=0) == "solver search"
+    assert chosen(known(), "solver regression", waited=0) == "solver"
     assert chosen(known()) == "solver counting search"
 
 
