@@ -88,15 +88,15 @@ def test_plain_deepening_reaches_98_moves():
 
 @each_encoding
 def test_published_puzzles_within_reach(encoding):
-    """Reach is set by formula size, and each encoding takes a third of the puzzles, to keep the test short."""
+    """Reach is set by formula size, to keep the test short."""
     reach, solved = 12_000, 0
-    for case in published()[ENCODINGS.index(encoding) % 3 :: 3]:
+    for case in published():
         puzzle, best = puzzle_from(case["puzzle"]), case["optimum"]
         has_plan = puzzle.task.objective.counts_moves and best != "unsolvable"
         if has_plan and best <= 12 and estimated_size(registry.load(encoding), puzzle.task, best) <= reach:
             assert cost(puzzle, encoding=encoding) == best, case["id"]
             solved += 1
-    assert solved >= 15
+    assert solved >= 50
 
 
 def test_the_table_encoding_minimises_water():

@@ -12,9 +12,9 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_short_campaign_finds_no_disagreement():
-    statuses = list(campaign.run_batch(seed=1, size=100).values())
-    assert statuses.count("optimal") > 35
-    assert statuses.count("unsolvable") > 5
+    statuses = list(campaign.run_batch(seed=1, size=300).values())
+    assert statuses.count("optimal") > 100
+    assert statuses.count("unsolvable") > 10
 
 
 def test_every_two_jug_puzzle_with_a_jug_of_7():

@@ -154,7 +154,7 @@ def test_a_random_answer_gets_its_true_mark_or_is_refused(form):
 def test_damaged_answers_give_a_reading_or_a_message():
     rng, outcomes = random.Random(1), set()
     answers = [line for line in json_lines((ROOT / "tests/marking/answers.jsonl").read_text()) if line["plan"]]
-    for _ in range(10 * ROUNDS):
+    for _ in range(20 * ROUNDS):
         answer, other = rng.choice(answers), rng.choice(answers)["plan"]
         text, at, start = answer["plan"], rng.randrange(len(answer["plan"])), rng.randrange(len(other))
         junk = rng.choice(["", other[start : start + rng.randint(1, 30)], chr(rng.randrange(0x2800)), "9" * 5000, "²"])

@@ -18,7 +18,7 @@ from jugplan.reference.search import best_plan
 
 PLAIN = Puzzle([4, 9])
 PLAN = (Move.fill(1), Move.pour(1, 0), Move.empty(0))
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
 
 def moves(given, puzzle, numbering=None):

@@ -57,7 +57,7 @@ def assert_right(puzzle, options, within, side):
 @pytest.mark.parametrize("minimize", ["moves", "poured", "drawn"])
 def test_random_puzzles(kind, minimize):
     rng, missed = random.Random(1), 0
-    for puzzle in random_puzzles(11, 25, kind, largest=7, rules=minimize != "drawn", minimize=minimize):
+    for puzzle in random_puzzles(11, 40, kind, largest=7, rules=minimize != "drawn", minimize=minimize):
         within, side = rng.choice([None, None, 0, 1, 2, 4]), rng.choice(["both", "both", "below", "above"])
         answer = assert_right(puzzle, Options(), within, side)
         missed += bool(answer and answer.distance)

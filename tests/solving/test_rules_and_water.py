@@ -32,7 +32,7 @@ def answer(puzzle, **options):
 @pytest.mark.parametrize("minimize", OBJECTIVES)
 @pytest.mark.parametrize("bounds", [True, False])
 def test_random_rules_agree_with_the_reference(minimize, bounds):
-    for puzzle in random_puzzles(21 + bounds, 30, jugs=(2, 3), rules=True, minimize=minimize):
+    for puzzle in random_puzzles(21 + bounds, 50, jugs=(2, 3), rules=True, minimize=minimize):
         assert answer(puzzle, bounds=bounds) == reference(puzzle), puzzle
 
 

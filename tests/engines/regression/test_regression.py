@@ -41,7 +41,7 @@ def mode(request):
 @pytest.mark.parametrize("rules", [False, True])
 def test_the_bound_is_never_too_high_and_the_search_ends_with_the_truth(mode, rules):
     kinds = set()
-    for puzzle in random_puzzles(mode, 100, jugs=(2, 4), largest=11, rules=rules):
+    for puzzle in random_puzzles(mode, 150, jugs=(2, 4), largest=11, rules=rules):
         best, (bounds, finding) = optimum(puzzle), run(puzzle.task)
         kinds |= {type(bound.evidence) for bound in bounds}
         if best is None:
