@@ -1,4 +1,7 @@
-"""Follow a written plan's statements in one style: play its moves, and check what it says about them."""
+"""Play the moves of a written plan, and check the levels, amounts and counts that its writer states.
+
+A `Marking` does this under one guess at the writer's habits, a `Style`. readings.py compares several guesses.
+"""
 
 from collections.abc import Collection, Sequence
 from itertools import chain, product
@@ -26,41 +29,51 @@ from jugplan.reference.replay import replay
 from jugplan.reference.rules import after
 
 _MILLILITRES = {"m": 1, "l": 1000, "o": 30, "p": 480, "q": 960, "g": 3840}
-"""The units by first letter. Those from the ounce to the gallon are rounded, but their ratios are exact."""
+"""Millilitres in each unit, by its first letter: millilitre, litre, ounce, pint, quart and gallon.
+
+The last four are rounded, but the ratios between them are exact.
+"""
 
 
 class Style(NamedTuple):
-    """The habits that a writer is taken to have."""
+    """A guess at the writer's habits: how jugs are numbered, and how the levels beside the moves are meant."""
 
     numbering: Numbering
-    order: Sequence[int] | None = None  # The jugs that the places in a row of levels stand for.
-    levels_before: bool = False  # Whether the levels beside each move are those before it.
+    order: Sequence[int] | None = None  # Which jug each place in a row such as `(4, 5)` means. None for 0, 1, ...
+    levels_before: bool = False  # Whether `fill B (0, 0)` gives the levels before the move, and not after it.
 
 
 class Marking:
-    """A plan read in one style. Give it each line, and then call `end`."""
+    """The result of reading a plan in one style. Call `read` with each line of the plan, and then `end`."""
 
     def __init__(self, puzzle: Puzzle, style: Style, units: Collection[str]) -> None:
         self._puzzle, self._task, self.style, self._units = puzzle, puzzle.task, style, units
         self.jugs = JugFinder(puzzle, style.numbering, style.order)
         self.says_unsolvable = False
-        self.misstated: Mistake | None = None  # The first wrong level or count.
-        self.confirmed = 0  # How many whole states were stated rightly before that.
-        self.remarks: dict[str, str] = {}  # What was passed over, each with its refusal.
-        self._passed: dict[Break, tuple[str, int]] = {}  # The first break of each kind, and the moves before it.
-        self._again_at = ""  # Where the plan last began again.
-        self._breaks: set[Break] = set()  # Those since the last step.
+        self.misstated: Mistake | None = None  # The first level, or count of moves, that the writer states wrongly.
+        self.confirmed = 0  # How often the writer stated all the levels rightly, before the first wrong statement.
+        # Text that was skipped, each with the error to give if the plan fails ("" for none).
+        self.remarks: dict[str, str] = {}
+        # A break is a title, comment or other place where the plan might begin again. For the first of each kind that
+        # we read on past, this holds where it is and how many moves came before it.
+        self._passed: dict[Break, tuple[str, int]] = {}
+        self._again_at = ""  # Where the writer last began to repeat the plan, such as "line 7".
+        self._breaks: set[Break] = set()  # The titles, comments and blank lines met since the last step.
         self._earlier_moves: list[Move] = []
-        self._counts: list[tuple[str, Count, int]] = []  # Each with its place, and the number of moves before it.
+        # Statements such as `6 moves`, each with where it stands and how many moves came before it.
+        self._counts: list[tuple[str, Count, int]] = []
         self._opening_jump: Line | None = None
         self._start_stated = False
         self._begin()
 
     def _begin(self) -> None:
         self.walk = Walk(self._puzzle)
-        self._last: Literal["move", "state", None] = None  # How the last step was given, until it is given both ways.
+        # A step may be written as a move (`fill B`), as the state that it leads to (`(0, 9)`), or as both. This says
+        # which one we have had for the last step, so that the other is not taken for a new step. None after both.
+        self._last: Literal["move", "state", None] = None
         self._last_with_levels_before = 0
-        self._levels_stand_ahead = False  # Levels in front of a move need not be given for every move.
+        # Whether levels are written in front of their move, as in `(0, 0) fill B`. If so, some moves may go without.
+        self._levels_stand_ahead = False
 
     def read(self, line: Line) -> None:
         try:
@@ -107,17 +120,19 @@ class Marking:
             case Break():
                 self._breaks.add(statement)
             case Count():
-                self._counts[10:] = [(line.place, statement, len(self.walk.moves))]  # The first ten, and the last.
+                # Keep only the first ten stated counts and the latest, so that a long answer cannot fill the memory.
+                self._counts[10:] = [(line.place, statement, len(self.walk.moves))]
             case NoPlan():
                 self.says_unsolvable = True
             case Jug():
                 self.jugs.jug(statement)
 
-    # Moves
+    # Playing the written moves
 
     def _action(self, line: Line, action: Action) -> None:
         walk = self.walk
-        # The same move twice running is never legal, so here it is one move that is said twice.
+        # A step may be written twice, as in `fill B (tap -> B)`, or as a state and then the move that led there. The
+        # same move twice running is never legal, so we take it as one step.
         if walk.moves and (action.restates != "no" or self._last == "state") and self._means(action, walk.moves[-1]):
             self._last = None if self._last == "state" else self._last
         elif action.restates == "yes":
@@ -126,7 +141,8 @@ class Marking:
             try:
                 self._play([self.jugs.move(action, walk, walk.state)])
             except InputError as error:
-                # After an illegal move the levels are unknown, and with them what some wordings mean.
+                # Words such as `pour 3 litres into B` need the levels to show which jug is meant. After an illegal move
+                # the levels are unknown, so such a line is no reason to refuse the plan.
                 if isinstance(error, Misfit) or not walk.illegal:
                     raise
         if not walk.illegal and (cause := self._false_claim(action, walk.moves[-1])):
@@ -135,7 +151,9 @@ class Marking:
     def _play(self, moves: list[Move]) -> None:
         comment, start = self._passed.get(Break.COMMENT), self._task.start
         if comment and comment[1] == len(self.walk.moves) and after(self._task, start, moves[0]) == start:
-            del self._passed[Break.COMMENT]  # No attempt can begin with this move, so the plan goes on.
+            # A `#` comment came just before this move, and might have begun a second attempt. But the move would change
+            # nothing at the start, so no attempt begins with it, and the plan simply goes on.
+            del self._passed[Break.COMMENT]
         self.walk.play(moves)
         self._last, self.jugs.it = "move", None if moves[-1].kind == "pour" else moves[-1].jugs[0]
 
@@ -146,7 +164,10 @@ class Marking:
             return False
 
     def _false_claim(self, action: Action, move: Move) -> str | None:
-        """How the move that was just played differs from its stated amount or `until` clause."""
+        """Why the move just played is not what the writer says, or None if it is.
+
+        The writer may state an amount, as in `pour 3 litres from A into B`, or an ending, as in `until B is full`.
+        """
         walk, cause = self.walk, None
         is_capacity = action.loose and self._puzzle.capacities[move.jugs[0]] == action.amount
         amount = None if is_capacity else action.amount
@@ -164,13 +185,17 @@ class Marking:
         return cause
 
     def _differ(self, stated: Units, true: int) -> bool:
-        """Refuses an amount that would be right in another unit. A puzzle has no unit to convert to."""
+        """Whether a stated amount differs from the true one.
+
+        Raises InputError if it would be right in another unit, such as 4000 ml for a true 4. A puzzle's capacities have
+        no unit, so we can neither convert the amount nor call it wrong.
+        """
         sizes = product(map(_MILLILITRES.__getitem__, self._units), _MILLILITRES.values())
         if stated != true and any(stated * written == true * meant for written, meant in sizes):
             raise InputError("an amount seems to be in another unit than the capacities; give it in the puzzle's unit")
         return stated != true
 
-    # Levels
+    # Checking the stated levels
 
     def _levels(self, line: Line, levels: Levels) -> None:
         role, stated, start = levels.role, self.jugs.levels(levels.levels), self._task.start
@@ -186,7 +211,8 @@ class Marking:
             return
         if not whole and stated.keys() != {self.jugs.it}:
             self.jugs.it = None
-        # The first state after a written move is its result. A further state is a step of its own.
+        # In `fill B`, `(0, 9)`, `(4, 5)`, the first state is the result of the written move. The second follows no
+        # written move, so it is a step of its own, and we work out which move leads there.
         may_be_step = role in ("step", "noted", "before") or (role in ("result", "goal") and self._last == "state")
         is_new = whole != walk.state or (role == "step" and self._last == "state")
         if whole and may_be_step and is_new and self._last != "move":
@@ -206,7 +232,10 @@ class Marking:
         return self._last_with_levels_before < len(self.walk.moves) and not is_result
 
     def _agrees(self, line: Line, stated: dict[int, Units], step: int, state: State) -> bool:
-        """Compare stated levels with the true ones, and record the outcome."""
+        """Whether the stated levels match `state`, the true levels at move number `step` (0 for the start).
+
+        The first mismatch is kept in `misstated`. Until then, each whole state after the start counts in `confirmed`.
+        """
         wrong = next((jug for jug, level in stated.items() if self._differ(level, state[jug])), None)
         if wrong is None:
             self.confirmed += bool(step and len(stated) == len(state) and not self.misstated)
@@ -221,13 +250,14 @@ class Marking:
         self._before_step(line)
         self.walk.step_to(state)
         for level, capacity in zip(state, self._task.capacities, strict=True) if self.walk.illegal else ():
-            self._differ(level, capacity)  # The jump may come from the unit.
+            # Raises InputError if the level is a full jug in another unit, such as 4000 ml.
+            self._differ(level, capacity)
         self.confirmed += not (self.misstated or self.walk.illegal)
         self._opening_jump = None if self.walk.moves or self._start_stated else line
         self._last, self.jugs.it = "state", None
 
     def _describes_puzzle(self, levels: Levels, stated: dict[int, Units]) -> bool:
-        """Whether levels before the first move only give the goal or, as in `A: 3 litres`, the capacities."""
+        """Whether levels written before the first move are no state, but the goal or the capacities (`A: 3 litres`)."""
         changed = sum(level != self._task.start[jug] for jug, level in stated.items())
         may_be_state = changed < (2 if len(stated) == len(self._task.start) else 1)
         is_labelled = levels.role == "noted" and all(jug for jug, _ in levels.levels)
@@ -237,19 +267,25 @@ class Marking:
             self.jugs.jug(Jug("index", jug, self._task.amount(int(level))))
         return True
 
-    # Counts
+    # Checking stated counts, such as `6 moves`
 
     def _look_for_counts(self, line: Line) -> None:
-        """An opening `6 19` that no move leads to is a judge's count of moves and water, if moves alone follow it."""
+        """Take back a first line such as `6 19` that was read as a state, if it turns out to be two counts.
+
+        Some programming contests ask for the number of moves and the water moved on the first line. We read it so if no
+        move leads to that state, and the next step is a move with no levels beside it.
+        """
         if (jump := self._opening_jump) and (kinds := {Action, PlainMoves, Levels} & set(map(type, line.statements))):
             self._opening_jump, pair = None, TWO_NUMBERS.fullmatch(jump.text)
-            if pair and Levels not in kinds and int(pair[1]) <= int(pair[2]):  # Every move shifts some water.
+            # Each move shifts at least one unit of water, so a true count of moves is at most the water moved.
+            if pair and Levels not in kinds and int(pair[1]) <= int(pair[2]):
                 self._counts.append((jump.place, Count(int(pair[1]), int(pair[2])), 0))
                 self._begin()
 
     def _false_count(self, place: str, count: Count, moves_before: int) -> Mistake | None:
         walk, moves = self.walk, len(self.walk.moves)
-        # A count may be of the moves so far, or of the states if the start is among them.
+        # A stated count is right if it is the number of all moves, or of the moves written before it. If the writer
+        # listed the start, it may also be the number of states, which is one more.
         if count.moves not in (moves, moves_before or moves, moves + self._start_stated):
             return Mistake(moves, f"{place} gives the number of moves as {count.moves}, but the plan has {moves:,}")
         if count.water is not None:
@@ -261,10 +297,15 @@ class Marking:
                 return Mistake(moves, f"{said}, but the plan moves {walk.written(water)}")
         return None
 
-    # A plan that is given again
+    # Noticing that the plan is written a second time, as in a closing summary
 
     def _break_at_start(self, line: Line, start: Levels) -> Break:
-        """The start surely begins the plan again if it opens a paragraph, or a line as long as the plan so far."""
+        """The start levels appear again in mid-plan. Returns SUMMARY if the plan is surely being repeated, or else
+        LINE.
+
+        It is sure if they open a new paragraph, or open a line of states, as in `(0,0) -> (0,9) -> (4,5)`, that has
+        more states than the plan so far has moves. Otherwise the plan may just have come back to the start.
+        """
         steps = [statement for statement in line.statements if isinstance(statement, Action | Levels)]
         is_path = Action not in map(type, steps) and len(steps) > len(self.walk.moves)
         is_before_first_move = self._last == "move" and self.walk.before == self._task.start and len(steps) <= 2
@@ -272,6 +313,10 @@ class Marking:
         return Break.SUMMARY if is_sure else Break.LINE
 
     def _before_step(self, line: Line) -> None:
+        """Decide whether the title, comment or blank line before this step begins the plan again.
+
+        It does after `Summary:`, or after a title or `#` comment once the goal is reached. Otherwise the plan goes on.
+        """
         walk, surest = self.walk, max(self._breaks, default=None)
         self._breaks.clear()
         if not surest or not (surest >= Break.COMMENT if walk.illegal else walk.moves):
@@ -289,15 +334,21 @@ class Marking:
             raise Misfit(f"{self._again_at} seems to begin a second, different plan, and check takes one plan")
 
     def _check_breaks(self) -> None:
-        """Refuse a plan that was taken to go on after a break, if it may have begun again there."""
+        """Raise InputError if we read on past a title, comment or line break at which the plan may have begun again.
+
+        For example, the same three moves on each of two lines may be a plan of six moves, or one plan written twice.
+        """
         walk = self.walk
         advice = "number one plan straight through, with `Summary:` before a repeat and // before a comment"
         for kind, (place, count) in self._passed.items():
             if kind >= Break.COMMENT:
                 raise InputError(f"{place} may begin a second attempt; {advice}")
             first, second, third = (walk.moves[n * count : (n + 1) * count] for n in range(3))
-            may_repeat = second == first or (count > 1 and walk.illegal and not second)  # A jump lists no move.
-            # A plan may well go round the same moves many times, or reach the goal with a second line like its first.
+            # The plan may be written twice if the moves after the break repeat those before it. So may a list of states
+            # that turns illegal right at the break, by jumping back to an early state.
+            may_repeat = second == first or (count > 1 and walk.illegal and not second)
+            # We still take it as one plan if the moves come a third time, since plans often go round in cycles, or if
+            # two lines of moves are alike and the goal is reached only with the second.
             is_needed = kind == Break.LINE and walk.verdict == "reached" and (walk.first_reached or 0) > count
             if may_repeat and third != first and not is_needed:
                 raise InputError(f"cannot tell whether {place} repeats the plan or continues it; {advice}")

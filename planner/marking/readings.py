@@ -1,4 +1,8 @@
-"""Choose among the ways to read a plan: how it numbers the jugs, and how it gives their levels."""
+"""Choose how to read a written plan, by playing it under each guess and keeping the one that fits best.
+
+`fill 1` may mean the first jug, the second, or the jug of capacity 1. The levels beside a move may be those before or
+after it, and may list the jugs in another order.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,19 +23,24 @@ _DESCRIPTIONS: dict[Numbering, str] = {
     "from-1": "counts jugs from 1",
     "capacity": "calls jugs by their capacity",
 }
-_ALWAYS_READ = 2_000  # Characters or moves, whatever the time limit, so that a short plan always gets its verdict.
-_MEGABYTES_AT_START = 50  # What Python, jugplan and the remembered phrases take.
-_BYTES_PER_MOVE = 26  # A pointer in a growing list, one in the tuple made from that, and one in the legal moves.
+# This many characters or moves are read before any limit is checked, so that a short plan always gets a verdict.
+_ALWAYS_READ = 2_000
+_MEGABYTES_AT_START = 50  # Memory taken before any plan is read: Python, jugplan and its cache of phrases.
+# Memory for each move of a plan: three 8-byte pointers to it (in a list, its tuple, and the legal moves), plus slack.
+_BYTES_PER_MOVE = 26
 
 
 class Reading(NamedTuple):
     marking: Marking
-    numbering: Numbering | None  # None if the plan calls no jug by a bare number.
+    numbering: Numbering | None  # What a number such as the 1 in `fill 1` was taken to mean. None if there is none.
     notes: tuple[str, ...] = ()
 
 
 def read_plan(given: PlanLike, puzzle: Puzzle, budget: Budget, numbering: Numbering | None = None) -> Reading:
-    """Raises InputError for a plan that is unclear, and LimitReached for one that is too long for the budget."""
+    """Read and play a written plan. With `numbering` None, work out from the plan what its jug numbers mean.
+
+    Raises InputError if the plan is unclear, and LimitReached if reading it exceeds the budget's time or memory.
+    """
     if numbering is not None:
         check_choice("numbering", numbering, Numbering)
     try:
@@ -85,7 +94,11 @@ class _Reader:
         return first + "".join(f". If the plan {_description(other)}, add {_flag(other)}" for other in others)
 
     def _fitting(self, numbering: Numbering) -> list[Marking]:
-        """The reading under this numbering, in the style that suits the plan; nothing if the numbering does not fit."""
+        """Play the plan with its jug numbers read by `numbering`, and its levels read in whichever way fits best.
+
+        Returns a list of that one marking, or [] if the numbering makes no sense, as when it names a jug that is not
+        there.
+        """
         try:
             marking = self._played(Style(numbering))
         except Misfit as misfit:
@@ -98,7 +111,11 @@ class _Reader:
         return [marking]
 
     def _in_best_order(self, marking: Marking, mistake: int) -> Marking:
-        """Rows of levels may list the jugs in another order, if the plan is then right well past the mistake."""
+        """Try reading rows such as `(5, 0)` with the jugs in other orders. Returns `marking` if none is clearly better.
+
+        An order is better if it has no mistake, or none until at least two states after state number `mistake`. Raises
+        InputError if several are, or if fewer than two stated states support the best.
+        """
         jugs = tuple(self._puzzle.task.jugs)
         by_size = tuple(sorted(jugs, key=self._puzzle.capacities.__getitem__))
         orders = set(permutations(jugs) if len(jugs) < 4 else [jugs[::-1], by_size, by_size[::-1]]) - {jugs}
@@ -109,7 +126,11 @@ class _Reader:
         return fitting[0] if fitting else marking
 
     def _tried(self, style: Style, for_hint: bool = False) -> list[Marking]:
-        """The reading in this style, if it fits. The verdict never depends on a hint, so a limit only ends that."""
+        """Play the plan in this style. Returns a list of the one marking, or [] if the plan cannot be read that way.
+
+        With `for_hint`, the result only serves for advice. So reaching a time or memory limit gives [] too, not an
+        error.
+        """
         reserved = self._bytes
         with suppress(InputError, *([LimitReached] if for_hint else [])):
             return [self._played(style)]
@@ -147,7 +168,10 @@ def _notes(marking: Marking, puzzle: Puzzle) -> Iterator[str]:
 
 
 def _best(markings: list[Marking]) -> list[Marking]:
-    """Those that agree longest with the levels that the writer states."""
+    """The markings that fit the writer's levels best, which are those with the most states stated rightly.
+
+    Among them, one that finds a wrong statement is dropped if another gets further before its first mistake.
+    """
     most = max(marking.confirmed for marking in markings)
     markings = [marking for marking in markings if marking.confirmed == most]
     furthest = max(_first_mistake(marking) or len(marking.walk.moves) + 2 for marking in markings)
@@ -155,7 +179,7 @@ def _best(markings: list[Marking]) -> list[Marking]:
 
 
 def _first_mistake(marking: Marking) -> int | None:
-    """Its place among the states, with the start as 1."""
+    """The number of the first state that is stated wrongly or reached illegally, with the start as 1; or None."""
     mistake = marking.misstated or marking.walk.illegal
     return mistake and mistake.step + 1
 

@@ -1,6 +1,6 @@
-"""The counting bound of a task whose goal is one amount: in one jug, or as the total.
+"""A lower bound on the moves for a goal of one amount, which is wanted in one jug or as the total of all jugs.
 
-It holds whatever is banned or forbidden. Callers learn from `CountingBound.attained` whether it is also the optimum.
+The bound holds whatever is banned or forbidden. If `CountingBound.attained` is set, it is also the optimum.
 """
 
 import math
@@ -28,17 +28,20 @@ from jugplan.model import Amount, Evidence, Task, Total
 @dataclass(frozen=True)
 class CountingBound:
     moves: int | None
-    """No plan is shorter. None means that there is no plan at all."""
+    """Every plan has at least this many moves. None means that there is no plan at all."""
     evidence: Evidence = field(default_factory=NeverNegative)
-    """Why `moves` is right."""
+    """The argument that proves the bound, as it is explained to the user."""
     phases: tuple[Schedule, ...] = ()
-    """Schedules of `moves` moves in all, to be followed one after another."""
+    """Schedules to follow one after another, `moves` moves in all. Empty if none was found."""
     attained: Evidence | None = None
-    """Set if `plan_of(task, phases)` is proved to be a legal plan, so that the task is solvable."""
+    """The proof that following `phases` breaks no rule, so that a plan of `moves` moves exists. None if unproved."""
 
 
 def counting_bound(task: Task, enough: int, deadline: float) -> CountingBound:
-    """Bound a task that violates no invariant. Past `enough` moves or `deadline`, the bound may be weaker."""
+    """A lower bound on the moves, for a task that `violated_invariant` does not already rule out.
+
+    The search may stop early, with a true but lower bound, once the bound exceeds `enough` or `deadline` has passed.
+    """
     if met_at_start(task):
         return CountingBound(0)
     bound = _direct_bound(task, enough, deadline)
@@ -48,13 +51,18 @@ def counting_bound(task: Task, enough: int, deadline: float) -> CountingBound:
 
 
 def _with_reservoir(task: Task, reservoir: int, direct: CountingBound, enough: int, deadline: float) -> CountingBound:
-    """Try to attain the direct bound with a schedule for the other jugs. If the jugs are sealed, it may also rise."""
+    """Improve on the `direct` bound by letting the large jug `reservoir` stand in for the tap and the drain.
+
+    The other jugs then form an ordinary puzzle. If its schedule has `direct.moves` moves, it is an optimal plan. With
+    neither tap nor drain every plan works this way, so that puzzle's bound may also replace a lower `direct`.
+    """
     bounds, best = [], CountingBound(None)
     for case in classic_cases(task, reservoir):
         violated = violated_invariant(case)
         bounds.append(CountingBound(None, violated) if violated else _direct_bound(case, enough, deadline))
         best = min(bounds, key=lambda bound: (bound.moves or math.inf, not bound.attained))
-        enough = min(enough, (best.moves or enough + 1) - 1)  # Later cases matter only if they are shorter.
+        # A later case matters only if it needs fewer moves than the best case so far.
+        enough = min(enough, (best.moves or enough + 1) - 1)
         if best.attained and best.moves == direct.moves:
             break
     phases = tuple(replace(schedule, reservoir=reservoir) for schedule in best.phases)
@@ -94,11 +102,11 @@ def _total_bound(task: Task, amount: Amount, enough: int, deadline: float) -> Co
 
 
 def _scheduled(task: Task, counts: NetCoefficients) -> CountingBound:
-    """The bound of a goal on one jug, from its exact optimum."""
+    """The bound that the cheapest coefficients prove, with their schedule and whether the rules allow it."""
     schedule = schedule_of(task, counts)
     legal = task.allows([*schedule.opening, *schedule.moves])
     evidence: Evidence = StartMissesGoal()
-    if counts.moves > 1:  # An equation such as 5 = 1×5 would explain nothing.
+    if counts.moves > 1:  # A one-move plan needs no equation: 5 = 1×5 would explain nothing.
         evidence = CheapestCombination(
             jug=counts.jug,
             coefficients=counts.coefficients,
@@ -110,7 +118,10 @@ def _scheduled(task: Task, counts: NetCoefficients) -> CountingBound:
 
 @dataclass(frozen=True, kw_only=True)
 class OnlyAReservoir(Evidence):
-    """The jugs are sealed. Each premise gives the bound of one of the `classic_cases`, or says that it has no plan."""
+    """Evidence for a puzzle without tap or drain, whose large `jug` can only act as both for the other jugs.
+
+    The amount ends either in another jug or in the large one. `premises` has a bound for each such case.
+    """
 
     by: str = "counting"
     jug: int

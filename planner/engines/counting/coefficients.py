@@ -1,8 +1,10 @@
-"""An amount of water as a combination of the capacities and start levels.
+"""An amount of water, written as a sum of multiples of the capacities and of some start levels.
 
-Each jug gets one integer coefficient u = 2x + z, with z = 0 or 1. It stands for x times the jug's capacity
-plus z times its start level. So jug g starts with the vector that is 1 at g and 0 elsewhere. To hold another
-vector, it needs at least as many moves as the L1 distance between the two (docs/bounds.md).
+Each jug gets one *coefficient* 2x + z, with z = 0 or 1. It stands for x times the jug's capacity, plus z times its
+start level. With empty jugs of 4 and 9, the coefficients (-5, 4) stand for -3×4 + 2×9 = 6.
+
+The *L1 norm* of a vector is the sum of its entries' absolute values. The 9 starts with just its own start level, (0,
+1). To hold (-5, 4) it needs as many moves as the L1 norm of the difference, 5 + 3 = 8 (docs/bounds.md).
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,12 +16,12 @@ from jugplan.engines.counting.enumeration import Lattice, Vectors
 from jugplan.model import Task
 
 MAX_PARTLY_FULL = 16
-"""Each jug that starts partly full doubles the number of lattices to search."""
+"""The most jugs that may start partly full in a lattice search. Each such jug doubles the work."""
 
 
 @dataclass(frozen=True)
 class NetCoefficients:
-    """A way to make an amount in `jug`. The coefficients fix how often each jug is left empty or full."""
+    """A way to write the amount that ends in `jug`: one coefficient for each jug, as `worth` reads it."""
 
     jug: int
     coefficients: tuple[int, ...]
@@ -30,7 +32,7 @@ class NetCoefficients:
 
 
 def worth(task: Task, jug: int, coefficient: int) -> int:
-    """The water that one jug's coefficient stands for."""
+    """The water that a coefficient stands for: 5 = 2×2 + 1 means twice the jug's capacity, plus its start level."""
     return coefficient // 2 * task.capacities[jug] + coefficient % 2 * task.start[jug]
 
 
@@ -39,10 +41,10 @@ def partly_full(task: Task) -> list[int]:
 
 
 class CoefficientSpace:
-    """The coefficient vectors that add up to a given amount.
+    """All the vectors of coefficients, one for each jug, that stand for a given amount of water.
 
-    For a jug that starts empty, 2x and 2x + 1 stand for the same water; for one that starts full, 2x - 1 and 2x do.
-    So the vectors come in boxes, each reaching from its lowest corner `low` to `low + width`.
+    Two coefficients can stand for the same water: 2x and 2x + 1 if the jug starts empty, and 2x - 1 and 2x if it starts
+    full. Vectors that differ only in this way form a *box*, from its lowest corner `low` to `low + width`.
     """
 
     def __init__(self, task: Task) -> None:
@@ -52,9 +54,11 @@ class CoefficientSpace:
         self.lattice = Lattice(task.capacities)
 
     def origins(self, amount: int) -> Vectors:
-        """One box for each choice of start levels that can give `amount`, as twice its centre.
+        """Where to start the search: one box for each set of partly full jugs whose start levels can help make
+        `amount`.
 
-        All other boxes are these, shifted by whole multiples of 4 · basis.
+        A box is given as twice its centre, which keeps the numbers whole. Adding 4 times any sum of the lattice's basis
+        vectors gives the other boxes for that amount.
         """
         task, lattice = self.task, self.lattice
         centre = [0 if not self.width[jug] else -1 if task.start[jug] else 1 for jug in task.jugs]
@@ -71,12 +75,15 @@ class CoefficientSpace:
         return origins
 
     def within(self, origins: Vectors, norm: int) -> Iterator[Vectors]:
-        """The lowest corner of each box that holds a vector of L1 norm at most `norm`, in blocks."""
+        """Find each box of coefficients with a vector of L1 norm at most `norm`. Yields arrays of lowest corners."""
         for points in self.lattice.ball(origins, 4, 2 * norm + int(self.width.sum())):
             yield (points - self.width) // 2
 
     def cheapest(self, lows: Vectors, jugs: Sequence[int]) -> NetCoefficients:
-        """The vector in these boxes that needs the fewest moves, with the water ending in one of `jugs`."""
+        """The coefficients that need the fewest moves to put the amount in one of `jugs`, among those in the boxes.
+
+        `lows` has the lowest corner of one box in each row.
+        """
         plain, own = np.clip(0, lows, lows + self.width), np.clip(1, lows, lows + self.width)
         moves = np.abs(plain).sum(axis=1, keepdims=True) + (np.abs(own - 1) - np.abs(plain))[:, jugs]
         box, at = np.unravel_index(moves.argmin(), moves.shape)

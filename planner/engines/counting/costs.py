@@ -1,4 +1,7 @@
-"""Counting for a cost other than moves. The lattice search knows only moves, so this solves the count model."""
+"""Counting for a cost other than moves, such as the water poured.
+
+The lattice search can minimise only moves, so this file has CP-SAT minimise the cost of the operator counts.
+"""
 
 from collections.abc import Generator
 
@@ -11,7 +14,10 @@ from jugplan.solving.evidence import combination_of
 
 
 def cheapest_schedule(task: Task, fewest: int, most: int) -> Generator[LowerBound, None, tuple[Schedule, ...]]:
-    """Bound the cost of a classic task. Returns the cheapest counts' schedule, if they have one within `most` moves."""
+    """Yield a lower bound on the cost, for a task with tap and drain that needs at least `fewest` moves.
+
+    Returns the schedule of the cheapest operator counts, or () if they have none of at most `most` moves.
+    """
     for found in least_cost_counts(task, Options(), fewest, "counting"):
         if isinstance(found, BoundOnCost):
             yield found.bound

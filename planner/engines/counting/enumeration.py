@@ -1,4 +1,7 @@
-"""The integer solutions of x · weights = amount, and those of them that are short in the L1 norm."""
+"""List the integer solutions of x · weights = amount that have a small L1 norm (sum of absolute values).
+
+For the weights (4, 9) and the amount 6, the solutions are (-3, 2) plus any whole multiple of (9, -4).
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,30 +14,35 @@ from numpy.typing import NDArray
 from jugplan.arithmetic.basis import Solutions
 
 Vectors = NDArray[np.int64]
-"""One integer vector a row."""
+"""A numpy array of integers. If it has two dimensions, each row is one vector."""
 
 _BLOCK = 4096
-"""Points handled at once. More saves calls to numpy, and fewer lets the caller give up sooner."""
+"""How many points numpy gets in one call. A larger number saves calls, but the caller can give up less often."""
 _MARGIN, _RELATIVE_MARGIN = 0.01, 1e-10
-"""Rounding errors stay below about 10^-5, plus 10^-14 of the radius times the skew. Wider margins only prune less."""
-_ROUNDING = 1e-9  # Keeps a multiple that lies exactly at the end of its range.
+"""Added to the radius before a branch is dropped, so that floating-point rounding never loses a point.
+
+The errors stay below about 10^-5, plus 10^-14 × radius × skew, where the skew is the largest ratio of one of the
+lattice's `lengths` to a later one. Margins that are too wide cost only time.
+"""
+_ROUNDING = 1e-9  # Widens each range of multiples a little, so that rounding cannot lose one at its very end.
 
 
 class Lattice:
-    """All solutions are one solution plus whole multiples of the rows of `basis`, which is LLL-reduced.
+    """The integer solutions of x · weights = amount: any one solution, plus whole multiples of the rows of `basis`.
 
-    Everything here is exact except the pruning in `ball`, which keeps a point when in doubt.
+    The LLL algorithm has made those rows short. Only `ball` uses floating point, and it keeps any doubtful point.
     """
 
     def __init__(self, weights: Sequence[int]) -> None:
-        """Weights are not negative and not all 0. A coordinate of weight 0 is 0 in every vector."""
+        """The weights are not negative and not all 0. Where a weight is 0, that entry is 0 in every solution."""
         self.size = len(weights)
         self.divisor = math.gcd(*weights)
         self.solutions = Solutions.of(tuple(weights))
         kernel = self.solutions.basis
         self.basis: Vectors = np.array(kernel, dtype=np.int64).reshape(len(kernel), self.size)
 
-        # Gram-Schmidt uses fractions, because in floats a vector of length 10^15 would swamp one of length 1.
+        # Make the basis vectors perpendicular (Gram-Schmidt). This uses exact fractions, because in floats the rounding
+        # error of a vector of length 10^15 would swamp one of length 1.
         exact: list[tuple[Any, Any]] = []
         for vector in kernel:
             axis: Any = fmpq_mat([vector])
@@ -44,24 +52,25 @@ class Lattice:
         axes = [[float(entry) for entry in axis.entries()] for axis, _ in exact]
         self._axes = np.array(axes).reshape(self.basis.shape)
         self.lengths = np.linalg.norm(self._axes, axis=1)
-        """The length of each basis vector once the earlier ones are projected out."""
+        """For each basis vector, the length of its part at right angles to all earlier ones (Gram-Schmidt)."""
         self._weights = np.array(weights, dtype=np.int64)
         self._across = np.array(weights, dtype=float) / float(sum(weight * weight for weight in weights))
 
     def solution(self, amount: int) -> Vectors:
-        """A short x with x · weights = amount, rounded down to a multiple of `divisor`."""
+        """A short x with x · weights = amount, after `amount` is rounded down to a multiple of the weights' gcd."""
         return np.array(self.solutions.nearest(amount - amount % self.divisor, [0] * self.size), dtype=np.int64)
 
     def ball(self, origins: Vectors, step: int, radius: int) -> Iterator[Vectors]:
-        """Every point origin + step · (lattice vector) whose L1 norm is at most `radius`, in blocks.
+        """List every point origin + step × (a sum of basis vectors) whose L1 norm is at most `radius`.
 
-        A block comes after each piece of work, even if it is empty, so that the caller can give up.
-        Each origin · weights must fit 64 bits; for a CoefficientSpace it is below 10^18.
+        An array of points is yielded after each piece of work, even an empty array, so that the caller can give up.
+        Each origin · weights must fit in 64 bits; for a CoefficientSpace it is below 10^18.
         """
         skew = max(np.maximum.accumulate(self.lengths) / self.lengths, default=1.0)
         margin = _MARGIN + _RELATIVE_MARGIN * skew * radius
-        # An origin may be 10^16 long beside a short point, and in floats this product would then be off by
-        # whole units. In integers its terms wrap round modulo 2^64, so a sum that fits comes out exact.
+        # Each origin's part along `weights` is the same for all its points. An origin's entries may reach 10^16, where
+        # floats would get origin · weights wrong by whole units, so the product uses integers. Its terms may overflow,
+        # but they wrap round modulo 2^64, so a sum that fits in 64 bits is still exact.
         fixed = np.outer(origins @ self._weights, self._across)
         for points in self._descend(len(self.basis) - 1, origins, fixed, step, radius + margin, margin):
             yield points[np.abs(points).sum(axis=1) <= radius]
@@ -69,10 +78,11 @@ class Lattice:
     def _descend(
         self, level: int, points: Vectors, fixed: NDArray[np.float64], step: int, radius: float, margin: float
     ) -> Iterator[Vectors]:
-        """Choose the multiple of basis[level], then of the earlier vectors.
+        """Add to each point every multiple of basis[level] that may keep it within `radius`, then recurse to level - 1.
 
-        `fixed` is the part w of each point that those choices cannot change. Any completion v has
-        |w|₂² = w · v ≤ |w|∞ |v|₁ (Hölder), so a point with |w|₂² > radius |w|∞ can be dropped.
+        `fixed` holds the part w of each point that is at right angles to basis[0..level], which no later choice
+        changes. Every finished point v has |w|₂² = w · v ≤ |w|∞ |v|₁ (Hölder's inequality). So if |w|₂² > radius ×
+        |w|∞, then v is outside the ball whatever is chosen, and the point is dropped.
         """
         slack = radius * (np.abs(fixed).max(axis=1, initial=0) + margin) - (fixed * fixed).sum(axis=1)
         alive = slack >= 0
@@ -82,7 +92,8 @@ class Lattice:
             return
         length = self.lengths[level]
         direction = self._axes[level] / length
-        # Going a distance d along the direction adds d² to |w|₂² and at most d |direction|∞ to |w|∞.
+        # Moving the fixed part w a distance d along `direction` adds d² to |w|₂², and at most d × |direction|∞ to |w|∞.
+        # Solving for the largest d that still passes the test above gives `reach`, in multiples of the vector.
         half = radius * np.abs(direction).max() / 2
         reach = (half + np.sqrt(half * half + slack)) / (length * step) + _ROUNDING
         centre = -(points @ direction) / (length * step)

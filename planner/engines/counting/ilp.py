@@ -1,7 +1,7 @@
-"""The one-jug bound as an integer linear program (ILP) over the reduced basis.
+"""The fewest moves that put an amount in one jug, found by an integer linear program (ILP).
 
-This suits lattices with some very short vectors (near-equal capacities, or 1 beside 10^15), which have too
-many short points to enumerate. In the reduced basis every number is small, whatever the capacities.
+This suits near-equal capacities, or 1 beside 10^15, which give too many short solutions to list. The unknowns are
+multiples of the lattice's short basis vectors, so the program's numbers are small whatever the capacities.
 """
 
 from collections.abc import Sequence
@@ -22,13 +22,15 @@ def cheapest_by_ilp(
     deadline: float,
     effort: float,
 ) -> tuple[int, NetCoefficients | None]:
-    """The fewest moves and their operator counts, or just `enough` + 1 if more moves than `enough` are needed.
+    """The fewest moves that put the amount in one of `jugs`, and the coefficients that need so few.
 
-    `lower` is a bound that is already proved. It is the answer if the solver runs out of time or `effort`.
+    Returns (`enough` + 1, None) if more than `enough` moves are needed. If the solver runs out of time or `effort`,
+    returns (`lower`, None), where `lower` is a bound that the caller has already proved.
     """
     best: NetCoefficients | None = None
     for low in (origins - space.width) // 2:
-        # The other boxes have their lowest corners at low + 2x, for each x with x · capacities = 0.
+        # Adding 2x to a vector of coefficients keeps its amount if x · capacities = 0. Choose the x that brings `low`
+        # close to zero, which gives a good first answer and small numbers for the solver.
         corner = low + 2 * np.array(space.lattice.solutions.nearest(0, (-low).tolist()))
         counts = space.cheapest(np.array([corner]), jugs)
         if counts.moves <= enough:
@@ -44,13 +46,17 @@ def cheapest_by_ilp(
 def _solve(
     space: CoefficientSpace, corner: Vectors, jugs: Sequence[int], most: int, deadline: float, effort: float
 ) -> NetCoefficients | None:
-    """The cheapest operator counts of at most `most` moves, in the lattice through the box at `corner`."""
+    """The coefficients that need the fewest moves, or None if all need more than `most`.
+
+    It searches the box whose lowest corner is `corner`, and that box shifted by twice any sum of basis vectors.
+    """
     from ortools.sat.python import cp_model
 
     if not (near := space.lattice.solutions.near(0, (-corner).tolist(), radius=most + 1, wide=len(corner))):
         return None
     model = cp_model.CpModel()
-    # A long vector has only one possible multiple. As a constant, it keeps its entries out of the model.
+    # A very long basis vector has only one multiple that stays in range. Using that as a constant, and not as a
+    # variable, keeps the vector's huge entries out of the model.
     multiples = [span[0] if len(span) == 1 else model.new_int_var(span[0], span[-1], "") for span in near.multiples]
     ends_in = {jug: model.new_bool_var("") for jug in jugs}
     model.add_exactly_one(ends_in.values())

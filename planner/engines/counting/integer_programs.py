@@ -1,4 +1,4 @@
-"""The one way in which the bounds call CP-SAT."""
+"""Runs CP-SAT on the counting engine's integer programs, with settings that make its proofs safe to rely on."""
 
 import math
 import time
@@ -9,19 +9,21 @@ if TYPE_CHECKING:
 
 
 class Undecided(Exception):
-    """The solver ran out of time or effort, so nothing follows from the attempt."""
+    """A search reached a limit on its time or work before it had an answer, so it has proved nothing."""
 
 
 def solve_exactly(model: "CpModel", effort: float, deadline: float = math.inf) -> "CpSolver | None":
-    """A solver that holds an optimal solution, or None if there is no solution. Raises Undecided.
+    """Solve the model. Returns the solver, which holds an optimal solution, or None if there is no solution.
 
-    `effort` is in CP-SAT's deterministic seconds, so that it does not depend on the machine.
+    Raises Undecided at `deadline`, or after `effort` of CP-SAT's deterministic seconds, which count work and so are the
+    same on every machine.
     """
     from ortools.sat.python import cp_model
 
     solver = cp_model.CpSolver()
-    # Both "infeasible" and "optimal" raise a proved bound. OR-Tools has called feasible models infeasible
-    # in presolve (google/or-tools#5274), and without presolve on ten or more workers (#5295), so avoid both.
+    # A wrong "infeasible" or "optimal" here would become a false lower bound. OR-Tools has called feasible models
+    # infeasible in presolve (google/or-tools#5274), and without presolve on ten or more workers (#5295), so use no
+    # presolve and one worker.
     solver.parameters.cp_model_presolve = False
     solver.parameters.num_workers = 1
     solver.parameters.linearization_level = 2

@@ -1,6 +1,6 @@
-"""The fewest moves that put an amount in one jug.
+"""The fewest moves that put an amount in one jug, by whichever of three exact methods suits the capacities.
 
-The bound holds whatever is banned or forbidden. Under classic rules its schedule attains it, so it is the optimum.
+The result is a lower bound under any rules. With tap and drain and nothing banned or forbidden, it is the optimum.
 """
 
 import math
@@ -15,33 +15,39 @@ from jugplan.engines.counting.meet_in_the_middle import meet_in_the_middle
 from jugplan.model import Task
 
 _MANY_JUGS, _MANY_PARTLY_FULL = 17, 9
-"""From here on, meeting in the middle goes first. It is quicker for a short plan, and wasted on a long one."""
+"""With this many jugs, or this many that start partly full, `meet_in_the_middle` is tried first.
+
+It is then the quickest method for a short plan, but its time is wasted on a long one.
+"""
 _FIRST_BLOCKS, _FIRST_EFFORT = 1500, 0.5
-"""The first try of the enumeration and of the ILP, each under a second. A longer try delays the other method."""
+"""Limits on the first, short try of two methods. Each takes under a second, so neither keeps the other waiting.
+
+The lattice search may yield this many arrays of points, and the integer program use this much CP-SAT time.
+"""
 _QUICK_WORK = 400_000
-"""With `quick`, the most blocks times the square of the jugs, since a block costs more with more jugs."""
+"""With `quick`, the lattice search yields at most this / jugs² arrays of points. More jugs make each slower."""
 _FEWEST_BLOCKS = 100
-"""A ball of so few blocks is always finished, because that is quicker than starting the ILP."""
+"""The lattice search may always yield this many arrays for a radius. That is quicker than starting CP-SAT."""
 _CROWDED = 12
-"""A ball this many times as wide as the lattice's shortest vector can hold too many points, and is left to the ILP."""
-_LONGEST = 2**56  # Keeps every vector in the ball well inside 64 bits.
+"""If the radius is over this many times the lattice's shortest length, there may be too many points to list."""
+_LONGEST = 2**56  # The search stops at this many moves, so that its vectors stay well inside 64 bits.
 
 
 @dataclass(frozen=True)
 class OneJugBound:
     moves: int | None
-    """No plan is shorter. None means that no combination gives the amount, so there is no plan at all."""
+    """Every plan has at least this many moves. None if no sum of capacities and start levels gives the amount."""
     counts: NetCoefficients | None = None
-    """Operator counts of exactly `moves` moves, unless the search was cut short."""
+    """Coefficients that need exactly `moves` moves. None if the search stopped before it found the cheapest."""
 
 
 def one_jug_bound(
     task: Task, amount: int, jugs: Sequence[int], enough: int, deadline: float, *, quick: bool = False
 ) -> OneJugBound:
-    """Bound the moves until one of `jugs`, which can all hold it, holds `amount`.
+    """A lower bound on the moves that put `amount` in one of `jugs`. Each of them must be large enough for it.
 
-    Past `enough` moves or `deadline` (on the monotonic clock) the answer may be a weaker bound. With `quick`,
-    it may also be weaker after a fixed amount of work, which is the same on every machine.
+    The search may stop early, with a true but lower bound, once the bound exceeds `enough` or time.monotonic() passes
+    `deadline`. With `quick` it also stops after a fixed amount of work, the same on every machine.
     """
     lower = 0
     if len(task.jugs) >= _MANY_JUGS or len(partly_full(task)) >= _MANY_PARTLY_FULL:
@@ -53,7 +59,8 @@ def one_jug_bound(
     origins = space.origins(amount)
     if not len(origins):
         return OneJugBound(None)
-    # Enumeration suits capacities that look random, and the ILP those with a pattern. Each gets a short try first.
+    # Listing lattice points suits capacities that look random. The integer program suits regular ones, such as powers
+    # of 2. We cannot tell which we have, so each method gets a short try before either gets a long one.
     first_blocks = min(_FIRST_BLOCKS, _QUICK_WORK // len(task.jugs) ** 2) if quick else _FIRST_BLOCKS
     for blocks, effort in ((first_blocks, _FIRST_EFFORT), (math.inf, math.inf)):
         lower, counts = _widen_ball(space, origins, jugs, lower, blocks, deadline)
@@ -67,7 +74,11 @@ def one_jug_bound(
 def _widen_ball(
     space: CoefficientSpace, origins: Vectors, jugs: Sequence[int], lower: int, blocks: float, deadline: float
 ) -> tuple[int, NetCoefficients | None]:
-    """Enumerate ever larger L1 balls. Each finished ball raises the lower bound, so stopping early is safe."""
+    """List the coefficients that need at most m moves, for a growing m, until the cheapest are found.
+
+    Returns their moves and the coefficients. Each m that has none raises `lower`, so if the search gives up (at
+    `deadline`, or after `blocks` arrays of points for one m) it can still return that bound, with None.
+    """
     shortest = min(space.lattice.lengths, default=_LONGEST)
     best: NetCoefficients | None = None
     while lower < _LONGEST:
@@ -75,7 +86,7 @@ def _widen_ball(
         if best:
             moves = min(moves, best.moves - 1)
         crowded = moves > _CROWDED * shortest
-        # A vector needs at least its norm minus 1 moves.
+        # Coefficients of L1 norm n need at least n - 1 moves, so look as far as the norm moves + 1.
         for work, lows in enumerate(space.within(origins, moves + 1)):
             if len(lows):
                 counts = space.cheapest(lows, jugs)

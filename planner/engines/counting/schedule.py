@@ -1,4 +1,8 @@
-"""Turn operator counts into moves: keep pouring the current source into the current sink."""
+"""Turn coefficients into moves: keep pouring the current source into the current sink.
+
+For 6 = 2×9 - 3×4, the 9 is a *source*, which is filled whenever it runs dry. The 4 is a *sink*, which is emptied
+whenever it is full. With more jugs, the next source or sink takes over when one has done its share.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,15 +24,15 @@ class Schedule:
     sources: tuple[int, ...]
     sinks: tuple[int, ...]
     opening: tuple[Move, ...]
-    """Fills and empties of jugs whose start level plays no part. They come first."""
+    """The first moves: filling each source, and emptying each sink, whose start level is not part of the sum."""
     repeats: dict[Move, int]
     """How often each source is filled and each sink emptied after the opening."""
     reservoir: int | None = None
-    """A jug that takes the place of the tap and the drain whenever it can."""
+    """A large jug that is poured from instead of using the tap, and into instead of the drain, where possible."""
 
     @property
     def moves(self) -> list[Move]:
-        """The only moves needed after the opening. Where several are possible, the earliest is right."""
+        """The different moves that can follow `opening`: refill a source, empty a sink, or pour one into the other."""
         return [*self.repeats, *(Move.pour(source, sink) for source in self.sources for sink in self.sinks)]
 
     @property
@@ -40,11 +44,12 @@ class Schedule:
 
 
 def schedule_of(task: Task, counts: NetCoefficients) -> Schedule:
-    """The schedule of the cheapest counts. Under classic rules it gives a plan of `counts.moves` moves."""
+    """The schedule for the cheapest coefficients. With tap, drain and no bans, its plan has `counts.moves` moves."""
     amount = sum(worth(task, jug, count) for jug, count in enumerate(counts.coefficients))
     sources, sinks, opening = [], [], []
     repeats: Counter[Move] = Counter()
-    # The jug that ends with the water goes last on its side, so that only its last load is unfinished.
+    # The jug that ends with the amount must be the last source or the last sink. All earlier sources are poured dry and
+    # all earlier sinks are filled, so only the last can be left partly full.
     for jug in sorted(task.jugs, key=lambda jug: jug == counts.jug):
         loads, uses_start = divmod(counts.coefficients[jug], 2)
         is_last = jug == counts.jug
@@ -66,7 +71,7 @@ def schedule_of(task: Task, counts: NetCoefficients) -> Schedule:
 
 
 def plan_of(task: Task, phases: Sequence[Schedule]) -> Plan:
-    """The schedules' plan, by arithmetic alone. Equal moves are one object, so a long plan takes little memory."""
+    """Write out the schedules' moves, with no search. Repeated moves share an object, which saves memory."""
     moves = chain.from_iterable(_moves_of(task, schedule) for schedule in phases)
     reservoir = phases[0].reservoir if phases else None
     return tuple(moves if reservoir is None else rerouted(task, reservoir, moves))
@@ -78,7 +83,7 @@ def _moves_of(task: Task, schedule: Schedule) -> list[Move]:
         return plan
     for move in plan:
         make_move(move, levels, capacities)
-    # Each jug comes with the fills or empties that it has left.
+    # Pair each source with the fills that it has still to get, and each sink with its empties.
     sources = ((jug, [Move.fill(jug)] * schedule.repeats.get(Move.fill(jug), 0)) for jug in schedule.sources)
     sinks = ((jug, [Move.empty(jug)] * schedule.repeats.get(Move.empty(jug), 0)) for jug in schedule.sinks)
     (source, fills), (sink, empties) = next(sources), next(sinks)
@@ -102,12 +107,16 @@ def _moves_of(task: Task, schedule: Schedule) -> list[Move]:
 
 
 def rerouted(task: Task, reservoir: int, plan: Iterable[Move]) -> Iterator[Move]:
-    """A classic plan for the other jugs, with each fill and empty going through the reservoir whenever it can."""
+    """Rewrite a plan for the other jugs, so that `fill j` pours from the reservoir and `empty j` pours into it.
+
+    A fill or an empty stays as it is if the reservoir has too little water or room at that point.
+    """
     capacities, levels = task.capacities, list(task.start)
     pours = {move: move for move in all_moves(len(levels))}
     for jug in task.jugs:
         pours[Move.fill(jug)], pours[Move.empty(jug)] = Move.pour(reservoir, jug), Move.pour(jug, reservoir)
-    if sum(capacities) - capacities[reservoir] <= sum(levels) <= capacities[reservoir]:  # It always can.
+    # In this case the reservoir always has enough water and enough room, so the levels need not be followed.
+    if sum(capacities) - capacities[reservoir] <= sum(levels) <= capacities[reservoir]:
         yield from map(pours.__getitem__, plan)
         return
     for move in plan:

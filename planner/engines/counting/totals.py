@@ -1,8 +1,9 @@
-"""Counting for totals: combine the capacities into the total, and split that among the jugs so that each part fits.
+"""A lower bound on the moves for a goal on the total of all jugs, and where possible a plan that attains it.
 
-If no combination within some number of moves can be split, no plan is that short, whatever is banned or forbidden.
-Under classic rules the bound is attained if the parts can be made one after another, with no jug needed
-again once it holds its part.
+A *combination* writes the total as a sum of multiples of the capacities and of start levels. To *split* it is to share
+its terms among the jugs, so that each jug's *part* fits in that jug. If no combination of at most n moves can be split,
+then no plan has n moves or fewer, under any rules. With tap and drain and nothing banned or forbidden, a split gives a
+plan if the parts can be made in turn, each without the jugs that already hold theirs.
 """
 
 import time
@@ -19,25 +20,30 @@ from jugplan.engines.counting.one_jug import one_jug_bound
 from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.model import Move, Task, Total
 
-_MAX_LISTED = 600_000  # Listing more combinations than this takes seconds.
-_COST_OF_BLOCK = 125  # A block of the lattice search, even an empty one, counts as this many.
-_MAX_SPLITS = 30  # Each combination that is tried takes an integer program.
-_SHORT_PLAN = 8  # Up to this length the step model finds a plan sooner than the integer program.
-_EFFORT = 1.0  # CP-SAT's deterministic seconds for each program. More settles harder splits, but delays the next.
+_MAX_LISTED = 600_000  # The most ways to write the total that are listed. Listing more takes seconds.
+_COST_OF_BLOCK = 125  # Each array from the lattice search, even an empty one, adds this much towards _MAX_LISTED.
+_MAX_SPLITS = 30  # The most ways to write the total that we try to fit into the jugs. Each try runs CP-SAT.
+_SHORT_PLAN = 8  # The solver finds a plan of up to this many moves sooner than `split_total` does.
+_EFFORT = 1.0  # CP-SAT's deterministic seconds for one try at fitting a total into the jugs.
 
 Parts = list[tuple[int, int]]
-"""Each jug with its final level, in the order in which they are made."""
+"""Pairs of a jug and its final level, in the order in which the plan reaches those levels."""
 
 
 def worth_splitting(task: Task, lower: int) -> bool:
-    """Splitting seldom raises the bound by much, so it is used only where its schedules are a legal plan."""
+    """Whether to call `split_total`, when `lower` moves are already proved necessary.
+
+    It seldom raises the bound by much, so it is called only where it can also give a plan: under the classic rules, and
+    for a plan too long for the solver to find quickly.
+    """
     return isinstance(task.goal, Total) and task.is_classic and lower > _SHORT_PLAN
 
 
 def fewest_for_total(task: Task, enough: int, deadline: float) -> int | None:
-    """The fewest moves that any combination needs, or a lower number if there are too many to list.
+    """A lower bound on the moves: what the cheapest way to write the total needs, whether or not it fits the jugs.
 
-    None means that no combination gives the total.
+    The bound is lower if a limit stops the listing. None means that no sum of capacities and start levels gives the
+    total, so there is no plan.
     """
     lower = 1
     with suppress(Undecided):
@@ -52,7 +58,11 @@ def fewest_for_total(task: Task, enough: int, deadline: float) -> int | None:
 
 
 def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
-    """The ways to make the total within so many moves, cheapest first, as coefficients less 1. Raises Undecided."""
+    """The ways to write the total that need at most `moves` moves, cheapest first; None if there is no way at any cost.
+
+    A row holds each jug's coefficient minus 1, since the total starts with 1 for every jug. So the row's absolute
+    values add up to its moves. Raises Undecided if there are too many to list.
+    """
     assert isinstance(task.goal, Total)
     if len(partly_full(task)) > MAX_PARTLY_FULL:
         raise Undecided
@@ -70,9 +80,12 @@ def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
 
 
 def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Schedule, ...]]:
-    """Raise the proved bound `lower` if possible, and look for schedules that attain the result."""
+    """Raise the bound `lower` for as long as no way to write the total in so many moves fits into the jugs.
+
+    Returns the new bound, and schedules with exactly that many moves, or () if none were found.
+    """
     with suppress(Undecided):
-        # The second test keeps the integer program's sums within 64 bits.
+        # Stop at the deadline, or when the sums in the model of `_parts` could overflow 64 bits.
         while time.monotonic() < deadline and max(task.capacities) * (lower + 2) * len(task.jugs) ** 2 < 2**60:
             listed = _combinations(task, lower, deadline)
             ways = [] if listed is None else listed.tolist()
@@ -89,10 +102,11 @@ def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Sch
 
 
 def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts | None:
-    """Split one combination, or return None if that is impossible. Raises Undecided.
+    """Share the terms of `way`, a row of `_combinations`, among the jugs so that each jug's part fits in it.
 
-    Jug k ends with `loads[i, k]` times the capacity of jug i, and with the start water of i if `starts[i, k]`.
-    With `in_order`, the parts must also be such that they can be made one after another.
+    Returns None if that takes more than `moves` moves, and raises Undecided if CP-SAT cannot tell. In the model, jug k
+    ends with `loads[i, k]` times the capacity of jug i, plus the start level of i if `starts[i, k]`. With `in_order`,
+    it must also be possible to make the parts in turn, each without the jugs that already hold theirs.
     """
     from ortools.sat.python import cp_model
 
@@ -117,13 +131,14 @@ def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts |
         uses = {cell: model.new_bool_var("") for cell in product(jugs, jugs)}
         supplies = [model.new_bool_var("") for _ in jugs]
         for (i, k), used in uses.items():
-            # A jug is a source in every part or a sink in every part. Otherwise the parts could not be made in turn.
+            # Jug i must supply water to all the parts that use it, or take water from all of them. If it did both,
+            # making the parts in turn would take more moves than the model counts.
             model.add(loads[i, k] >= 0).only_enforce_if(supplies[i])
             model.add(loads[i, k] <= (i == k)).only_enforce_if(~supplies[i])
             model.add(water[i, k] == 0).only_enforce_if(~used)
             if i != k:
                 model.add(turns[k] < turns[i]).only_enforce_if(used)
-            for other in jugs if task.start[i] else ():  # The start water goes to the first part that uses the jug.
+            for other in jugs if task.start[i] else ():  # Only the first part that uses jug i can get its start water.
                 if other != k:
                     model.add(turns[k] < turns[other]).only_enforce_if([starts[i, k], uses[i, other]])
 
@@ -133,7 +148,10 @@ def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts |
 
 
 def _phases(task: Task, parts: Parts, moves: int, deadline: float) -> tuple[Schedule, ...]:
-    """Make each partly full jug's part by the one-jug bound, then fill or empty the other jugs."""
+    """Schedules that bring the jugs to the levels in `parts`, or () if one was not found.
+
+    Each jug that ends partly full is solved in turn as a one-jug goal. Then the other jugs are filled or emptied.
+    """
     phases, capacities, levels = [], list(task.capacities), list(task.start)
     for jug, level in parts:
         if 0 < level < capacities[jug]:
@@ -145,7 +163,8 @@ def _phases(task: Task, parts: Parts, moves: int, deadline: float) -> tuple[Sche
                 for other in task.jugs:
                     is_source, is_sink = other in phases[-1].sources, other in phases[-1].sinks
                     levels[other] = 0 if is_source else capacities[other] if is_sink else levels[other]
-            capacities[jug] = levels[jug] = 0  # Later parts must not use this jug.
+            # This jug now holds its final level. With capacity 0, later schedules leave it alone.
+            capacities[jug] = levels[jug] = 0
     last = [
         Move.fill(jug) if level else Move.empty(jug) for jug, level in parts if capacities[jug] and levels[jug] != level
     ]

@@ -1,4 +1,4 @@
-"""From distances to a plan: an A* search over states, with the patterns' distances as its estimate."""
+"""Find the plan by an A* search over real states. A state's estimate is how far its patterns are from the goal."""
 
 import heapq
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from jugplan.engines.regression.meeting import TwoWaySearch
 from jugplan.model import Move, Plan, State, Task
 
 _STATES_AT_ONCE = 400
-"""More makes each lookup cheaper, but expands states that the plan may not need."""
+"""The most states that are expanded together. A larger batch is quicker per state, but may hold needless ones."""
 
 
 class _Arrival(NamedTuple):
@@ -21,19 +21,19 @@ class _Arrival(NamedTuple):
 
 
 class StateSearch:
-    """A* from the start, under all the rules, among the states that could lie on a plan of at most `most` moves.
+    """An A* search from the start for a plan of at most `most` moves. It obeys all the rules of the task.
 
-    Ties go to the deepest state, since millions of states can lie on shortest plans.
+    Among states with equal estimates it takes the one nearest the goal, since millions can lie on shortest plans.
     """
 
     def __init__(self, search: TwoWaySearch, most: int) -> None:
         self._search, self._most = search, most
         self._reached: dict[State, _Arrival] = {}
         self.bound = 0
-        """No plan is shorter."""
+        """What the search has proved so far: every plan has at least this many moves."""
         self.expanded = 0
         self.left_out = False
-        """Whether a state was left out that might lie on a longer plan."""
+        """Whether a state was skipped that might lie on a plan of over `most` moves."""
 
     @property
     def bytes(self) -> int:
@@ -62,9 +62,10 @@ class StateSearch:
         return None
 
     def _expand(self, queue: list[tuple[int, int, State]]) -> dict[State, _Arrival]:
-        """Take some of the best states, and return their successors that have not been reached as quickly before.
+        """Pop states that have the lowest estimate, and return their successors that are new or now reached in fewer
+        moves.
 
-        Distances are cheaper to look up in bulk, so the longer the search has lasted, the more states it takes.
+        Estimates are cheaper to look up in bulk, so the batch grows as the search goes on.
         """
         new: dict[State, _Arrival] = {}
         task, reached, best = self._search.space.task, self._reached, queue[0][0]
@@ -73,7 +74,7 @@ class StateSearch:
                 break
             _, distance, state = heapq.heappop(queue)
             moves = reached[state].moves
-            if moves + distance == best:  # Otherwise a shorter way to this state has been found since.
+            if moves + distance == best:  # Skip a stale entry, whose state has since been reached in fewer moves.
                 self.expanded += 1
                 for move, after in _successors(task, state):
                     known = new.get(after) or reached.get(after)

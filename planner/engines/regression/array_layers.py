@@ -1,4 +1,4 @@
-"""The same search as `layers`, on sorted numpy arrays of 64-bit keys, which is quickest once the layers are wide."""
+"""The breadth-first search of layers.py on sorted numpy arrays of 64-bit keys, which is quicker for large layers."""
 
 from collections.abc import Iterator, Sequence
 from operator import mul
@@ -15,33 +15,36 @@ from jugplan.model import State
 Integers = NDArray[np.int64]
 
 _PATTERNS_AT_ONCE = 16_384
-"""More saves calls to numpy, and fewer keeps their successors in the processor's cache."""
+"""How many patterns are expanded together. More saves numpy calls, but overflows the processor's cache."""
 _LOOKUPS_AT_ONCE = 250_000
-"""A state is looked up once in each partition, and each lookup briefly takes about 50 bytes."""
+"""Limits the memory of `distances`, which looks up each state in each partition at about 50 bytes a lookup."""
 _MOST_UNSORTED = 8_000_000
-"""Once this many new keys have piled up, they are sorted. More saves sorting, but holds more repeats in memory."""
+"""New keys are sorted, and repeats dropped, once this many have piled up. More is quicker, but takes memory."""
 _LONGEST_RUN = 16_000_000
-"""Merging needs as much memory again as the runs themselves, so long runs are left apart."""
+"""Sorted arrays of keys are merged only up to about this length, since merging briefly doubles their memory."""
 _RUN_RATIO = 3
-"""Runs closer in length than this are merged. More means fewer runs to search, and more merging."""
+"""Two sorted arrays of keys are merged if the older is less than this many times as long as the newer.
+
+A higher ratio leaves fewer arrays to search, but spends more time on merging.
+"""
 _KEYS_PER_PATTERN = 200
-"""Once one key in this many has been met, a table with a bit for each key is a quicker way to spot repeats."""
+"""Once one in this many of all possible keys has been met, repeats are spotted with a table of a bit per key."""
 
 
 class _Run(NamedTuple):
-    """The keys of some layers in rising order, and the layer of each."""
+    """The keys of one or more layers, merged into one sorted array. `depths[i]` is the layer of `keys[i]`."""
 
     keys: Integers
     depths: NDArray[np.int32]
 
 
 class ArrayLayers(Layers):
-    """Numpy's sums wrap round silently, so this raises OverflowError before a number would need more than 63 bits."""
+    """`Layers` on numpy arrays. numpy overflows silently, so this raises OverflowError if a key could reach 2^63."""
 
     _lookups_per_microsecond = estimates.ARRAY_LOOKUPS
 
     def __init__(self, plain: Layers) -> None:
-        """Take over the patterns that the plain search has met."""
+        """Continue the search `plain`, by copying the patterns that it has met into arrays."""
         super().__init__(plain.space, plain.direction, plain.depth)
         self.count, self.partitions, self.most_blocks = plain.count, plain.partitions, plain.most_blocks
         self._fewest_blocks = min((len(partition.blocks) for partition in self.partitions), default=FAR)
@@ -87,7 +90,7 @@ class ArrayLayers(Layers):
         self.depth += 1
         keys = np.asarray(keys, dtype=np.int64)
         self.count += len(keys)
-        yield 0  # `bytes` now includes this layer, so the caller can stop before the memory is taken.
+        yield 0  # Pause here: `bytes` now counts this layer, so the caller can stop before the memory is really taken.
         self._store(keys)
         self._mark(keys)
         pieces = yield from self._keep_needed(list(self._by_partition(keys)))
@@ -116,7 +119,7 @@ class ArrayLayers(Layers):
         return distances
 
     def _by_partition(self, keys: Integers) -> Iterator[tuple[Partition, Integers]]:
-        """Cut sorted keys into short pieces, each within one partition."""
+        """Cut the sorted keys into slices that each belong to one partition and have at most _PATTERNS_AT_ONCE keys."""
         at = 0
         while at < len(keys):
             partition = self.space.partition_of(int(keys[at]))
@@ -125,7 +128,7 @@ class ArrayLayers(Layers):
             at = end
 
     def _neighbours(self, partition: Partition, keys: Integers) -> Integers:
-        """What `PatternSpace.neighbours` gives for each of the keys."""
+        """The keys of all patterns one step on from these: `PatternSpace.neighbours` for a whole array at once."""
         source, low, high, floor, ceiling, constant, *weights = self._table(partition)
         totals = np.array(partition.totals(keys))
         tested = totals[source]
@@ -138,7 +141,7 @@ class ArrayLayers(Layers):
         return found
 
     def _table(self, partition: Partition) -> Integers:
-        """The partition's steps, one in each column."""
+        """The partition's steps as an array, with a column for each step: its `Ending`'s limits, then its `KeyStep`."""
         if partition not in self._tables:
             rows = []
             for end in self.space.endings(partition, self.direction):
@@ -150,7 +153,10 @@ class ArrayLayers(Layers):
         return self._tables[partition]
 
     def _distinct(self, pieces: list[Integers]) -> Integers:
-        """The keys in order, without those that another one covers. It empties `pieces`, to free their memory."""
+        """Merge the arrays into one sorted array without repeats. Empties the list `pieces`, to free their memory.
+
+        Of patterns that differ only in their limit on the free jugs, just the one with the loosest limit is kept.
+        """
         keys = np.concatenate(pieces)
         pieces.clear()
         keys.sort()
@@ -160,7 +166,8 @@ class ArrayLayers(Layers):
         return keys[wanted]
 
     def _unmet(self, keys: Integers) -> Integers:
-        for run in reversed(self._runs if self._bits is None else []):  # Most repeats are of recent layers.
+        # Search the newest layers first, because most repeated keys are found there.
+        for run in reversed(self._runs if self._bits is None else []):
             keys = keys[~self._find(run.keys, keys)[1]]
         return keys
 
@@ -186,9 +193,11 @@ class ArrayLayers(Layers):
         return distances
 
     def _find(self, met: Integers, keys: Integers) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """For each key, the place in `met` of the tightest pattern that might cover it, and whether it does.
+        """Look up `keys` in the sorted array `met`. Returns an index into `met` for each key, and whether it is a
+        match.
 
-        A looser limit is only ever added at a greater distance, so the tightest that covers is also the nearest.
+        A match is the same pattern, or the same with a looser limit on the free jugs. The index is that of the tightest
+        match. It has the least depth too, because a pattern is met again only if its limit is looser than before.
         """
         radix = self.space.limit_radix
         places = met.searchsorted(keys) if self.upper or radix == 1 else met.searchsorted(keys, side="right") - 1
@@ -198,7 +207,7 @@ class ArrayLayers(Layers):
         return places, (nearest // radix == keys // radix) & (nearest >= keys if self.upper else nearest <= keys)
 
     def _store(self, keys: Integers) -> None:
-        """Keep the layers in a few sorted runs, by merging neighbours of about the same length."""
+        """Add a layer's keys as a new sorted array. Older arrays of similar length are merged, so that few remain."""
         runs = self._runs
         if len(keys):
             while len(runs) > 1 and len(runs[-2].keys) < min(_RUN_RATIO * len(runs[-1].keys), _LONGEST_RUN // 2):
@@ -209,14 +218,18 @@ class ArrayLayers(Layers):
             runs.append(_Run(keys, np.full(len(keys), self.depth, dtype=np.int32)))
 
     def _mark(self, keys: Integers) -> None:
-        """Set the bit of each key. A key beyond the table is looked up in the last byte, which stays 0."""
+        """Record the keys in `_bits`, the table of one bit per possible key, once enough keys are met to be worth it.
+
+        The table has a spare last byte that stays 0. Keys beyond its end are looked up there, and so count as new.
+        """
         length, unmarked = self.space.size // 8 + 2, [keys]
         if self._bits is None or len(self._bits) < length:
             self._bits = np.zeros(length, dtype=np.uint8) if self._is_dense else None
             unmarked = [run.keys for run in self._runs]
         if self._bits is not None:
             for some in unmarked:
-                np.add.at(self._bits, some >> 3, _bit(some))  # No key comes twice, so adding sets its bit.
+                # No key is marked twice, so adding its bit is the same as setting it.
+                np.add.at(self._bits, some >> 3, _bit(some))
 
 
 def _bit(keys: Integers) -> NDArray[np.uint8]:

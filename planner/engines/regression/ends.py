@@ -8,11 +8,11 @@ from jugplan.engines.regression.patterns import BACKWARD, FREE, Jugs, PatternSpa
 from jugplan.model import Amounts, Levels, Target, Task, Total
 
 Placing = dict[int, int]
-"""The level of each jug that it fixes."""
+"""The levels that some jugs must have, by jug: {1: 6} means that jug 1 holds 6."""
 
 
 def goal_keys(space: PatternSpace) -> Iterator[int | None]:
-    """The pattern of each way to meet the goal, or None for a way in which the water does not fit."""
+    """The key of a pattern for each way to meet the goal, or None for a way in which the water would not fit."""
     for totals in _goal_blocks(space):
         if space.sealed_water is not None:
             rest = space.all_jugs - sum(totals)
@@ -33,7 +33,10 @@ def _goal_blocks(space: PatternSpace) -> Iterator[dict[Jugs, int]]:
 
 
 def placings(task: Task) -> Iterator[Placing]:
-    """A state meets the goal exactly if it has the levels of one of these. A total fixes no level, so it has none."""
+    """Each way to put the goal's amounts in particular jugs: 2 in either of two jugs gives {0: 2} and {1: 2}.
+
+    A goal on the total fixes no jug's level, so it gives nothing.
+    """
     match task.goal:
         case Target(amount, jugs):
             yield from ({jug: amount} for jug in jugs if task.capacities[jug] >= amount)
@@ -41,7 +44,8 @@ def placings(task: Task) -> Iterator[Placing]:
             yield {jug: level for jug, level in enumerate(levels) if level is not None}
         case Amounts(amounts):
             largest_first, rooms = sorted(amounts, reverse=True), sorted(task.capacities, reverse=True)
-            # Once this test is passed, placing the largest amounts first never runs into a dead end.
+            # The amounts fit if the largest fits the largest jug, the second largest the second, and so on. Placing the
+            # largest amounts first then always leaves a jug for each of the others.
             if len(amounts) <= len(rooms) and all(map(int.__le__, largest_first, rooms)):
                 yield from _extended({}, task, list(Counter(largest_first).items()))
 
@@ -57,7 +61,7 @@ def _extended(placed: Placing, task: Task, wanted: Sequence[tuple[int, int]]) ->
 
 
 def start_keys(space: PatternSpace, most_blocks: int) -> Iterator[int]:
-    """The pattern of the start in every partition of at most so many blocks."""
+    """For each way to group the jugs into at most `most_blocks` blocks, the key of the pattern that holds the start."""
     task = space.task
 
     def partitions(jug: int, blocks: tuple[Jugs, ...]) -> Iterator[tuple[Jugs, ...]]:
@@ -74,7 +78,7 @@ def start_keys(space: PatternSpace, most_blocks: int) -> Iterator[int]:
 
 
 def count_start_keys(space: PatternSpace, most_blocks: int) -> int:
-    """How many keys `start_keys` gives: a sum of Stirling numbers."""
+    """How many keys `start_keys` would give, found without listing them (by the recurrence for Stirling numbers)."""
     may_be_free = space.sealed_water is None
     ways = [1] + [0] * most_blocks
     for _ in space.task.jugs:

@@ -10,14 +10,14 @@ from jugplan.model.wording import counted
 class RegressionEvidence(Evidence):
     by: str = "regression"
     patterns: int
-    """How many the search had met, in both directions."""
+    """How many patterns the proof rests on, which is the number that `explain` gives."""
     forward_depth: int
     backward_depth: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class PatternsApart(RegressionEvidence):
-    """The two searches have not met, so every plan is longer than their two depths together."""
+    """The searches from the start and from the goal have not met, so a plan is longer than their depths together."""
 
     def explain(self, task: Task) -> str:
         near_goal = f"within {counted(self.backward_depth, 'move')} of the goal"
@@ -29,7 +29,7 @@ class PatternsApart(RegressionEvidence):
 
 @dataclass(frozen=True, kw_only=True)
 class PatternsClosed(RegressionEvidence):
-    """One of the searches ran out of patterns before they met, so there is no plan."""
+    """The search from the goal (or from the start) ran out of patterns without meeting the other: there is no plan."""
 
     backward: bool = True
 
@@ -43,11 +43,11 @@ class PatternsClosed(RegressionEvidence):
 
 @dataclass(frozen=True, kw_only=True)
 class StatesSearched(RegressionEvidence):
-    """The patterns alone allow a shorter plan, but an A* search that uses their distances has found none."""
+    """The patterns allowed a shorter plan, but an A* search over real states has shown that there is none."""
 
     states: int
     moves: int | None
-    """No plan is shorter. None if there is no plan at all."""
+    """Every plan has at least this many moves. None if there is no plan at all."""
 
     def explain(self, task: Task) -> str:
         plan = "no plan" if self.moves is None else f"no plan of under {counted(self.moves, 'move')}"

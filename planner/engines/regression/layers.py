@@ -1,4 +1,7 @@
-"""A breadth-first search over patterns in plain Python, which is quickest while the layers are narrow."""
+"""A breadth-first search over patterns in plain Python, which is quicker than numpy while the layers are small.
+
+A *layer* is the set of patterns that are first met after the same number of steps.
+"""
 
 from collections.abc import Generator, Sequence
 from operator import mul
@@ -10,20 +13,21 @@ from jugplan.model import State
 
 T = TypeVar("T")
 Pausable = Generator[int, None, T]
-"""A computation that can be paused. It yields the work that it has done, counted in rough microseconds."""
+"""A generator that yields now and then, so that it can be paused. It yields its work in estimated microseconds."""
 Keys = Any
-"""Keys in rising order: a list here, and a numpy array in `ArrayLayers`."""
+"""Patterns' keys in rising order: a list in `Layers`, and a numpy array in `ArrayLayers`."""
 
 FAR = 2**31 - 1
 """The distance of a pattern that the search has not met."""
 _PATTERNS_AT_ONCE = 500
-"""More means fewer pauses, and a later look at the memory."""
+"""How many patterns are expanded between two pauses. The caller checks the memory limit only at a pause."""
 
 
 class Layers:
-    """The patterns met so far, each with its distance from the first layer. Keys may have any number of digits.
+    """One breadth-first search: the patterns met so far, each with its number of steps from the first layer.
 
-    One pattern *covers* another if they differ at most in the free jugs' limit, and its limit is no tighter.
+    A pattern *covers* itself, and the same pattern with a tighter limit on the free jugs: "the free jugs hold at most
+    7" covers "at most 5". A pattern that is covered by one already met adds no states, and so is skipped.
     """
 
     _lookups_per_microsecond = 1
@@ -36,11 +40,11 @@ class Layers:
         """The patterns of the last layer that still have to be expanded."""
         self.count = 0
         self.partitions: dict[Partition, list[int]] = {}
-        """The partitions of the patterns met so far, each with its `jug_weights`."""
+        """Each partition (grouping of the jugs) in which a pattern has been met, with its `jug_weights()`."""
         self.most_blocks = 0
-        """The most blocks that a pattern of the frontier has."""
+        """The largest number of blocks in any pattern that is still to be expanded."""
         self.upper = space.limit_is_upper(direction)
-        """Whether a larger limit on the free jugs is a looser one."""
+        """True if a pattern's limit says that the free jugs hold at most so much, and False if at least so much."""
         self.depths: dict[int, int] = {}
         self._pending = 0
         self._fewest_blocks = FAR
@@ -52,14 +56,15 @@ class Layers:
         return (per_pattern + self.space.size.bit_length() // 8) * (self.count + self._pending)
 
     def successors(self) -> Pausable[Keys]:
-        """The patterns one step beyond the frontier that are not yet covered."""
+        """The keys of the patterns one step on from the last layer, apart from those that earlier patterns cover."""
         found: set[int] = set()
         for at in range(0, len(self.frontier), _PATTERNS_AT_ONCE):
             keys = self.frontier[at : at + _PATTERNS_AT_ONCE]
             for key in keys:
                 tables = self.space.bytes
                 found.update(self.space.neighbours(key, self.direction))
-                if self.space.bytes > tables:  # Making steps is work too, which the caller counts.
+                # `neighbours` had to work out new steps, which is slow. Pause, so that the caller can count that work.
+                if self.space.bytes > tables:
                     yield 0
             self._pending = len(found)
             yield estimates.EXPANDING_A_JUG * len(self.space.task.jugs) * len(keys)
@@ -71,7 +76,8 @@ class Layers:
         self.depth += 1
         radix = self.space.limit_radix
         kept: dict[Partition, list[int]] = {}
-        for key in reversed(keys) if self.upper else keys:  # The loosest limit comes first.
+        # Take the loosest limit on the free jugs first, so that the same pattern with a tighter limit is skipped.
+        for key in reversed(keys) if self.upper else keys:
             if radix > 1:
                 if self._distance(key) != FAR:
                     continue
@@ -84,7 +90,11 @@ class Layers:
         yield estimates.ADDING_A_LAYER + estimates.ADDING_A_KEY * len(keys)
 
     def _keep_needed(self, pieces: list[tuple[Partition, Keys]]) -> Pausable[list[Keys]]:
-        """Going backwards, a pattern need not be expanded if it lies within one of fewer blocks that has been met."""
+        """Note the partitions of a new layer, and return the keys of each piece that still need to be expanded.
+
+        Going backwards, a pattern is dropped if one already met has two of its groups joined. For example, "jugs 0 and
+        1 hold 5 together" includes every state of "jug 0 holds 2 and jug 1 holds 3", and is no further from the goal.
+        """
         for partition, _ in pieces:
             if partition not in self.partitions:
                 self.partitions[partition] = partition.jug_weights()
@@ -102,15 +112,15 @@ class Layers:
         return needed
 
     def within(self, keys: Keys, distance: int) -> Keys:
-        """The keys that are covered by a pattern at this distance or less."""
+        """Those of `keys` whose patterns this search has reached in at most `distance` steps."""
         return [key for key in keys if self._distance(key) <= distance]
 
     def meets(self, other: "Layers") -> bool:
-        """Whether the frontier shares a state with the frontier of the search that runs the other way."""
+        """Whether this search's last layer has reached a pattern of `other`, the search from the opposite end."""
         return any(other._distance(key) != FAR for key in self.frontier)
 
     def distances(self, states: Sequence[State]) -> list[int]:
-        """For each state, the least distance of a pattern that contains it."""
+        """For each state, the fewest steps to a pattern that contains it, or FAR if no such pattern has been met."""
         rows = self.partitions.items()
         return [
             min((self._distance(each.offset + sum(map(mul, weights, state))) for each, weights in rows), default=FAR)
@@ -126,7 +136,7 @@ class Layers:
         return FAR
 
     def _outside(self, mergers: list[tuple[Partition, list[int]]], partition: Partition, keys: Keys) -> Keys:
-        """The keys whose patterns lie within no pattern met so far that has two of their groups joined."""
+        """Return the keys, less each whose pattern has been met with two groups joined as in one of `mergers`."""
 
         def is_outside(totals: list[int]) -> bool:
             return all(self._distance(each.offset + sum(map(mul, weights, totals))) == FAR for each, weights in mergers)

@@ -10,25 +10,31 @@ from jugplan.engines.regression.patterns import BACKWARD, Direction, PatternSpac
 from jugplan.model import State, Task
 
 _WIDE_LAYER = 100
-"""Arrays take over only from a layer this wide. On a long run of narrow layers, plain Python is quicker."""
+"""The search changes to numpy arrays only once a layer has this many patterns. Below that, Python is quicker."""
 _WORTH_LOADING_NUMPY = 2000
-"""They also wait until this many patterns have been met, so that a small search need not load numpy."""
+"""The search changes to numpy arrays only after this many patterns, so that a small one need not import numpy."""
 _ROOMY_KEYS = 2**60
-"""Arrays need keys of under 63 bits, and the keys grow as the search meets more partitions."""
+"""The search changes to numpy only if its keys are below this, which leaves them room to grow within 63 bits."""
 _PATTERNS_PER_PARTITION = 20
-"""Working out the steps of a partition takes about as long as following them from so many patterns."""
+"""Setting up one partition takes about as long as expanding this many patterns.
+
+The forward search must set up every partition, so it starts only once a backward layer costs more than that.
+"""
 
 
 class TwoWaySearch:
-    """If `have_met` has been false after every layer so far, every plan is longer than `depth` moves."""
+    """Grows layers of patterns from the goal and from the start, until the two sides meet.
+
+    If `have_met` has been false after every call of `grow`, every plan has more than `depth` moves.
+    """
 
     def __init__(self, task: Task) -> None:
         self.space = PatternSpace(task)
         self.backward = Layers(self.space, BACKWARD)
         self.forward: Layers | None = None
-        """Its first layer has a pattern in every partition, so it starts only once the backward layers are wider."""
+        """The search from the start. It is costly to set up, so it is None until the backward layers are large."""
         self._corridor: Layers | None = None
-        """The backward search, continued only through patterns that the start reaches in time. See `measure`."""
+        """Further backward layers, made by `measure`, of only those patterns that the start can reach soon enough."""
         self._wide = False
         self._start_count = cache(partial(count_start_keys, self.space))
 
@@ -46,7 +52,7 @@ class TwoWaySearch:
 
     @property
     def bytes(self) -> int:
-        """An estimate that does not depend on the machine, so that runs repeat exactly."""
+        """The memory in use. It is estimated and not measured, so that a run stops at the same point on any machine."""
         return self.space.bytes + sum(layers.bytes for layers in self._all_layers())
 
     def begin(self) -> Pausable[None]:
@@ -58,11 +64,13 @@ class TwoWaySearch:
         return self.backward.distances([self.space.task.start]) != [FAR]
 
     def grow(self) -> Pausable[None]:
-        """Add a layer to the side that has the narrower frontier, or start the forward side."""
+        """Add a layer to the side whose last layer is smaller, or start or drop the forward search if that is due."""
         self._widen_if_due()
         width, most_blocks = len(self.backward.frontier), self.backward.most_blocks
         if self.forward and self.forward.direction.most_blocks > most_blocks:
-            self.forward = None  # Starting again with fewer blocks is cheaper than going on.
+            # The backward patterns now have fewer blocks, so the forward search needs fewer partitions. Starting it
+            # again later is cheaper than going on with all of them.
+            self.forward = None
         elif not self.forward and width > _PATTERNS_PER_PARTITION * self._start_count(most_blocks):
             keys = yield from _listed(start_keys(self.space, most_blocks))
             forward = self._new_layers(Direction(False, most_blocks))
@@ -73,7 +81,11 @@ class TwoWaySearch:
             yield from side.add((yield from side.successors()))
 
     def measure(self, moves: int) -> Pausable[None]:
-        """Search on until `distances` is a lower bound for every state on a plan of at most this many moves."""
+        """Prepare `distances` for an A* search for a plan of at most `moves` moves.
+
+        The backward search is carried on through the forward search's layers. It keeps a pattern only if its steps from
+        the start and to the goal add up to at most `moves`, since no such plan passes through the others.
+        """
         self._corridor = None
         while self.depth < moves and len(self.backward.frontier):
             yield from self.grow()
@@ -86,7 +98,10 @@ class TwoWaySearch:
             keys = yield from corridor.successors()
 
     def distances(self, states: Sequence[State]) -> list[int]:
-        """For each state, a lower bound on the moves to the goal. It holds only for the states that `measure` names."""
+        """For each state, a lower bound on the moves from it to the goal.
+
+        After `measure(n)`, this holds for every state on a plan of at most n moves. For others it may be too high.
+        """
         near = self.backward.distances(states)
         return list(map(min, near, self._corridor.distances(states))) if self._corridor else near
 
@@ -115,7 +130,7 @@ class TwoWaySearch:
 
 
 def _listed(keys: Iterable[int | None]) -> Pausable[list[int]]:
-    """The keys in order. There may be too many to list, so this too can be paused."""
+    """Sort the keys, dropping None and repeats. It pauses after each key, since there may be too many to finish."""
     found = set()
     for key in keys:
         if key is not None:

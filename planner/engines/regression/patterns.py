@@ -1,10 +1,12 @@
-"""Patterns of levels, their keys, and the steps between them.
+"""Patterns of levels, the numbers that stand for them, and the steps between them (docs/regression.md).
 
-A *partition* puts some jugs into *blocks* and leaves the others *free*. A *pattern* adds the total that each block
-holds, and stands for every state with those totals. Its *key* is a whole number that no other pattern has.
+A *pattern* is a set of states, such as "jug 0 holds 4, jugs 1 and 2 hold 5 together, and jug 3 holds anything". There
+{0} and {1, 2} are *blocks*, and jug 3 is *free*. A *group* is a block, or the set of free jugs. The grouping without
+the amounts is a *partition*. A pattern's *key* is a whole number that no other pattern has.
 
-A pattern's `totals` start with an entry for the free jugs. If water can only enter, or only leave, that entry is a
-limit on what they hold together. Otherwise it is 0 and means nothing. With neither tap nor drain, no jug is free.
+A pattern's `totals` give the water in each group, with the free jugs first. With only a tap, or only a drain, that
+first entry is a *limit*: the most, or the least, that the free jugs hold together. Otherwise it is 0 and unused. With
+neither tap nor drain, no jug is free.
 """
 
 from bisect import bisect_right
@@ -19,35 +21,39 @@ from jugplan.engines.regression import estimates
 from jugplan.model import Task
 
 Jugs = int
-"""A set of jugs, with one bit for each."""
+"""A set of jugs as a bit mask: 0b101 means jugs 0 and 2."""
 FREE = 0
-"""The place of the free jugs among a partition's groups and a pattern's totals."""
+"""The index of the free jugs in a partition's `groups` and in a pattern's totals. The blocks follow from 1."""
 
 
 class Direction(NamedTuple):
     backward: bool
     most_blocks: int = 0
-    """Going forwards, a jug may start a block of its own while there are fewer blocks than this."""
+    """For a forward search, the most blocks that a pattern may have. A backward search never adds a block."""
 
 
 BACKWARD = Direction(True)
 
 
 class Partition:
-    """The keys of its patterns run from `offset` to `end`. A key is the offset plus the weighted totals."""
+    """One way to group the jugs into blocks. Its patterns have the keys from `offset` up to, but not including, `end`.
+
+    A key holds the blocks' totals like digits. If two blocks can hold 4 and 9, and there is a tap and a drain, the
+    totals a and b have the key offset + a + 5b.
+    """
 
     def __init__(self, space: "PatternSpace", blocks: tuple[Jugs, ...], offset: int) -> None:
         self.blocks = blocks
         self.groups = (space.all_jugs - sum(blocks), *blocks)
         self.rooms = [space.room(group) for group in self.groups]
         self.places = [FREE] * len(space.task.jugs)
-        """Each jug's group."""
+        """For each jug, the index of its group in `groups`."""
         for place, block in enumerate(blocks, start=1):
             for jug in space.members(block):
                 self.places[jug] = place
         self.offset = offset
         self._sealed_water = space.sealed_water
-        # In sealed jugs the last block holds the rest of the water, so the key need not say how much that is.
+        # With neither tap nor drain, the last block holds all the remaining water, so the key leaves out its total.
         stated = self.rooms[1:] if space.sealed_water is None else self.rooms[1:-1]
         self._radices = [space.limit_radix, *(room + 1 for room in stated)]
         self.weights, size = [0] * len(self.groups), 1
@@ -57,7 +63,7 @@ class Partition:
         self.end = offset + size
 
     def totals(self, key: Any) -> list[Any]:
-        """The totals of one key, or of a numpy array of keys."""
+        """Decode a key into the water in each group, free jugs first. It also works on a numpy array of keys."""
         totals, rest = [], key - self.offset
         for radix in self._radices:
             rest, total = divmod(rest, radix)
@@ -70,12 +76,15 @@ class Partition:
         return self.offset + sum(map(mul, self.weights, totals))
 
     def jug_weights(self) -> list[int]:
-        """What one unit of water in each jug adds to the key."""
+        """A weight for each jug, such that `offset` plus the weighted levels of a state is the key of its pattern."""
         return [self.weights[place] for place in self.places]
 
 
 class KeyStep(NamedTuple):
-    """The new key is `constant`, plus the blocks' totals times `weights`, plus the free jugs' limit."""
+    """A formula for the key of the pattern that is one step on from a given pattern.
+
+    That key is `constant`, plus the given pattern's totals times `weights`, plus its limit on the free jugs.
+    """
 
     constant: int
     weights: tuple[int, ...]
@@ -83,10 +92,11 @@ class KeyStep(NamedTuple):
 
 @dataclass(slots=True)
 class Ending:
-    """A move leaves `jug` at `level`, which is 0 or its capacity. Each step then puts the jug in another group.
+    """One way for a move to end, with `jug` at `level` (0 or its capacity), as it applies to one partition.
 
-    That is possible if the total of its group, `source`, is between `low` and `high`. If the jug was free, the
-    free jugs' limit is first brought between `floor` and `ceiling`.
+    A pattern allows it if the total of the jug's group, whose index is `source`, is between `low` and `high`. Each of
+    `steps` then takes the jug to another group. If the jug was free, the limit on the free jugs is first clamped
+    between `floor` and `ceiling`.
     """
 
     jug: int
@@ -97,22 +107,22 @@ class Ending:
     floor: int
     ceiling: int
     steps: list[KeyStep] | None = None
-    """Worked out when first needed, since a jug that is a block by itself is seldom empty or full."""
+    """None until first needed. Many endings are never used: a jug that a pattern fixes is seldom empty or full."""
 
 
 class PatternSpace:
-    """The partitions of a task that have been met so far. Each gets its range of keys when it is first met."""
+    """Numbers a task's patterns, and finds the steps between them. A partition gets its keys when first met."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
         self.all_jugs: Jugs = 2 ** len(task.jugs) - 1
         self.sealed_water = None if task.can_fill or task.can_empty else sum(task.start)
         self.limit_radix = sum(task.capacities) + 1 if task.can_fill != task.can_empty else 1
-        """The free jugs' limit is the key modulo this number. It is 1 if patterns have no such limit."""
+        """key % limit_radix is a pattern's limit on the free jugs. If patterns have no such limit, this is 1."""
         self.size = 0
-        """All keys so far are smaller."""
+        """How many keys have been given out, which is also the offset of the next new partition."""
         self.bytes = 0
-        """About how much memory the partitions and their steps take. It also measures the work of making them."""
+        """An estimate of the memory that the partitions and their steps take. Its growth also counts as work done."""
         self._fills = task.can_fill
         self._partitions: dict[tuple[Jugs, ...], Partition] = {}
         self._in_order: list[Partition] = []
@@ -120,7 +130,8 @@ class PatternSpace:
         self.members = members = cache(lambda jugs: [jug for jug in task.jugs if jugs >> jug & 1])
         self.room = cache(lambda jugs: sum(task.capacities[jug] for jug in members(jugs)))
         self._endings: dict[tuple[Partition, Direction], list[Ending]] = {}
-        # For each jug and level, the partners of the moves that can leave it there. None is the outside.
+        # For each (jug, level), where the water can come from or go to in a move that leaves the jug at that level,
+        # which is 0 or its capacity. Such a partner is another jug, or None for the tap or the drain.
         self._partners: dict[tuple[int, int], list[int | None]] = {}
         for move in task.moves:
             if all(task.capacities[jug] for jug in move.jugs):
@@ -145,9 +156,10 @@ class PatternSpace:
         return self._in_order[bisect_right(self._offsets, key) - 1]
 
     def limit_is_upper(self, direction: Direction) -> bool:
-        """With only a tap, the backward search has upper limits and the forward search has lower ones.
+        """Whether a pattern's limit means that the free jugs hold at most that much, and not at least that much.
 
-        With only a drain it is the other way round.
+        With only a tap, water can only be added, so earlier states held at most as much and later ones at least as
+        much. The limit is then an upper one going backwards. With only a drain it is an upper one going forwards.
         """
         return self._fills == direction.backward
 
@@ -169,11 +181,13 @@ class PatternSpace:
 
     def steps(self, partition: Partition, direction: Direction, ending: Ending) -> list[KeyStep]:
         if ending.steps is None:
-            # Before the move, the jug is in its partner's group, since only the sum of the two is known.
+            # Going backwards, the jug joins the group of the jug that it exchanged water with, because we know only
+            # what the two held together before the move. After a fill or an empty, it joins the free jugs.
             partners = self._partners[ending.jug, ending.level]
             places = [*dict.fromkeys(FREE if partner is None else partition.places[partner] for partner in partners)]
             if not direction.backward:
-                # Forwards, the jug leaves its partner's group for any other. The last place is a new block.
+                # Going forwards is the reverse. The jug must be in the group of a jug that it can exchange water with,
+                # and leaves for any other group. The index after the last group stands for a new block.
                 new_block = len(partition.blocks) < direction.most_blocks
                 others = range(0 if self.sealed_water is None else 1, len(partition.groups) + new_block)
                 places = [*others] if ending.source in places else []
@@ -183,7 +197,10 @@ class PatternSpace:
         return ending.steps
 
     def mergers(self, partition: Partition) -> Iterator[tuple[Partition, list[int]]]:
-        """The known partitions that join two of these groups, with weights that turn totals here into keys there."""
+        """Each partition met so far that is this one with two groups joined, such as {0, 1} {2} for {0} {1} {2}.
+
+        It comes with weights. Its offset plus a pattern's weighted totals is the key of the joined pattern.
+        """
         for first, second in combinations(range(0 if self.sealed_water is None else 1, len(partition.groups)), 2):
             groups = list(partition.groups)
             groups[first] = groups[second] = groups[first] | groups[second]
@@ -192,7 +209,7 @@ class PatternSpace:
 
     def _ending(self, partition: Partition, direction: Direction, jug: int, level: int) -> Ending:
         source = partition.places[jug]
-        # The jugs that stay in the group must be able to hold the rest of its total.
+        # The jug holds `level`, so its group holds at least that, and at most that plus the other jugs' capacities.
         low, high = level, level + partition.rooms[source] - self.task.capacities[jug]
         floor, ceiling = 0, self.limit_radix - 1
         if source == FREE:
@@ -215,6 +232,6 @@ class PatternSpace:
 
     @staticmethod
     def _weights(partition: Partition, groups: Sequence[Jugs]) -> list[int]:
-        """The weight that the partition gives to each of its groups, which may come in any order."""
+        """What a unit of water in each of `groups` adds to a key of `partition`. `groups[0]` is the free jugs."""
         weights, places = partition.weights, partition.places
         return [weights[FREE], *[weights[places[group.bit_length() - 1]] if group else 0 for group in groups[1:]]]

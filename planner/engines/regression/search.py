@@ -1,4 +1,4 @@
-"""The regression search as a whole, run in slices of work."""
+"""The whole regression search, which its caller runs a little at a time by calling `advance`."""
 
 from collections.abc import Generator
 from typing import Any
@@ -14,21 +14,24 @@ Finding = PlanFound | Unsolvable
 
 
 class Regression:
-    """Raises a lower bound on the moves until the two searches meet, and then searches the states themselves.
+    """Finds a shortest plan, or proves that there is none. It gives up if it would need more than `megabytes`.
 
-    So it ends with a shortest plan or a proof that there is none. It gives up when it would need more than
-    `megabytes`. The clock never affects what it does.
+    It first searches patterns from both the start and the goal, which raises a lower bound until the two sides meet.
+    Then an A* search over real states finds the plan. It never reads the clock, so every run is the same.
     """
 
     def __init__(self, task: Task, megabytes: float) -> None:
         self.bound: LowerBound | None = None
-        """The best so far."""
+        """The highest lower bound on the moves that has been proved so far."""
         self.finished = False
         self._allowance = megabytes * 2**20
         self._search = TwoWaySearch(task)
         self._states: StateSearch | None = None
         self._apart = 0, 0, 0, 0
-        """The bound from patterns alone, with the numbers for its evidence. Most are never reported."""
+        """What the patterns alone prove: (least moves, patterns met, forward depth, backward depth).
+
+        It changes with every layer and is seldom reported, so `_update_bound` makes it into evidence only when needed.
+        """
         self._steps = self._run()
 
     @property
@@ -36,7 +39,7 @@ class Regression:
         return self._search.patterns
 
     def advance(self, work: float) -> Finding | None:
-        """Go on until something is found, or for about `work` microseconds as a count of operations estimates them."""
+        """Search for about `work` estimated microseconds. Returns a plan, a proof that none exists, or else None."""
         space, finding = self._search.space, None
         try:
             while finding is None and work > 0 and not self.finished:
@@ -52,7 +55,7 @@ class Regression:
         return finding
 
     def close(self) -> None:
-        """Let go of the paused search, which refers back to this object and so would keep its memory in use."""
+        """Free the search's memory now. Its paused generator refers back to this object, which would delay that."""
         self._steps.close()
 
     def _run(self) -> Generator[int | Finding, None, None]:
@@ -81,7 +84,9 @@ class Regression:
             if not states.left_out:
                 return Unsolvable(StatesSearched(states=states.expanded, moves=None, **self._numbers()))
             self._update_bound()
-            slack = 2 * slack + 2  # Doubling takes few rounds, and the last looks at most twice as far as it must.
+            # There is no plan this short, so allow 2, 6, 14, ... moves more than the patterns' bound. Doubling takes
+            # few rounds, and the last round allows at most twice the extra moves that the plan needs.
+            slack = 2 * slack + 2
             yield from self._search.measure(length + slack)
 
     def _update_bound(self) -> None:
