@@ -4,6 +4,6 @@ import jugplan
 
 
 def pytest_sessionstart():
-    """The tests start hundreds of processes. Under PYTHONDONTWRITEBYTECODE, each would compile jugplan afresh."""
+    """Compile jugplan once. With PYTHONDONTWRITEBYTECODE set, each process that a test starts would do it again."""
     for folder in jugplan.__path__:
         compileall.compile_dir(folder, quiet=1)

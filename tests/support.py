@@ -61,6 +61,13 @@ def optimum(puzzle):
     return None if plan is None else verified_cost(puzzle.task, plan)
 
 
+def at_least(count, cases):
+    """The cases as a list, which must not be short. A loop over no cases would pass without checking anything."""
+    cases = list(cases)
+    assert len(cases) >= count, f"only {len(cases)} cases to check"
+    return cases
+
+
 def single_amounts(task):
     """The task once for each amount of its goal, as the counting bound takes it. Each plan is a plan for all."""
     return [replace(task, goal=goal) for goal in one_jug_goals(task)] or [task]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations, product
 
 import pytest
-from support import GOAL_KINDS, random_puzzles
+from support import GOAL_KINDS, at_least, random_puzzles
 
 from jugplan import Goal, Puzzle, solve
 from jugplan.arithmetic.invariants import least_cost_of_water, met_at_start, solvability, violated_invariant
@@ -65,20 +65,20 @@ def test_scaling_undoes_a_common_factor(kind):
     def tripled(levels):
         return levels and [level and 3 * level for level in levels]
 
-    for puzzle in random_puzzles(61, 40, kind, rules=True):
-        if any(puzzle.capacities):
-            amount = getattr(puzzle.goal, kind)
-            goal = replace(puzzle.goal, **{kind: 3 * amount if kind in ("target", "total") else tripled(amount)})
-            large = replace(
-                puzzle,
-                capacities=tripled(puzzle.capacities),
-                start=tripled(puzzle.start),
-                goal=goal,
-                forbid=[tripled(state) for state in puzzle.forbid],
-            )
-            small = scaled(puzzle.task)
-            assert scaled(large.task) == scaled(scaled(large.task)) == replace(small, unit=3 * small.unit), puzzle
-            assert best_plan(small) == best_plan(puzzle.task), puzzle
+    drawn = random_puzzles(61, 40, kind, rules=True)
+    for puzzle in at_least(30, (puzzle for puzzle in drawn if any(puzzle.capacities))):
+        amount = getattr(puzzle.goal, kind)
+        goal = replace(puzzle.goal, **{kind: 3 * amount if kind in ("target", "total") else tripled(amount)})
+        large = replace(
+            puzzle,
+            capacities=tripled(puzzle.capacities),
+            start=tripled(puzzle.start),
+            goal=goal,
+            forbid=[tripled(state) for state in puzzle.forbid],
+        )
+        small = scaled(puzzle.task)
+        assert scaled(large.task) == scaled(scaled(large.task)) == replace(small, unit=3 * small.unit), puzzle
+        assert best_plan(small) == best_plan(puzzle.task), puzzle
 
 
 @pytest.mark.parametrize(("objective", "bound"), [("poured", 0), ("drawn", 5), ("moved", 5)])

@@ -5,7 +5,7 @@ import shlex
 import pytest
 import z3
 from in_process import attempts, cost, result
-from support import ROOT, optimum
+from support import ROOT, at_least, optimum
 
 from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.backends import CPSAT
@@ -50,7 +50,9 @@ def test_a_gap_limit_does_not_raise_the_bound_or_the_cost():
 @pytest.mark.parametrize(("encoding", "param"), [("cpsat", "linearization_level=1"), ("smt-bv", "phase=random")])
 def test_only_a_refutation_under_a_parameter_is_proved_again(encoding, param):
     for params in ([], [param]):
-        for call in attempts(Puzzle([3, 5], Goal(target=2)), encoding=encoding, bounds=False, params=params):
+        calls = attempts(Puzzle([3, 5], Goal(target=2)), encoding=encoding, bounds=False, params=params)
+        assert {call.outcome == "refuted" for call in calls} == {True, False}
+        for call in calls:
             assert bool(call.second_proof_seconds) == (bool(params) and call.outcome == "refuted")
 
 
@@ -70,7 +72,7 @@ def test_z3_parameters_depend_on_the_logic():
 
 def test_the_manual_lists_what_is_changed():
     page = (ROOT / "docs" / "encodings.md").read_text()
-    for key, value in CPSAT.parameters_for(Options()).items():
+    for key, value in at_least(1, CPSAT.parameters_for(Options()).items()):
         assert f"| `{key}` | {value} |" in page
 
 

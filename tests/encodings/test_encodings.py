@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 from in_process import ENCODINGS, SAT, attempts, cost, unrolled
-from support import GOAL_KINDS, ROOT, json_lines, optimum, published, random_puzzles, run
+from support import GOAL_KINDS, ROOT, at_least, json_lines, optimum, published, random_puzzles, run
 
 import jugplan
 from jugplan import Goal, InputError, Puzzle
@@ -86,6 +86,7 @@ def test_plain_deepening_reaches_98_moves():
     assert cost(Puzzle([47, 53], Goal(target=50)), encoding="sat-binary", bounds=False) == 98
 
 
+@pytest.mark.slow
 @each_encoding
 def test_published_puzzles_within_reach(encoding):
     """Reach is set by formula size, to keep the test short."""
@@ -100,9 +101,9 @@ def test_published_puzzles_within_reach(encoding):
 
 
 def test_the_table_encoding_minimises_water():
-    for puzzle in random_puzzles(2, 8, jugs=(2, 2), largest=4, classic=True, minimize="moved"):
-        if (best := optimum(puzzle)) is not None:
-            assert cost(puzzle, encoding="cpsat-table") == best, puzzle
+    drawn = random_puzzles(2, 16, jugs=(2, 2), largest=4, classic=True, minimize="moved")
+    for puzzle in at_least(5, filter(optimum, drawn)):
+        assert cost(puzzle, encoding="cpsat-table") == optimum(puzzle), puzzle
 
 
 def test_a_sat_encoding_refuses_a_water_objective():

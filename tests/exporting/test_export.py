@@ -13,7 +13,7 @@ from typing import get_args
 import pytest
 from dratify import check_proof, parse_dimacs
 from in_process import SAT, run
-from support import GOAL_KINDS, optimum, random_puzzles
+from support import GOAL_KINDS, at_least, optimum, random_puzzles
 
 import jugplan
 from jugplan import Goal, InputError, Move, Options, Puzzle, Result
@@ -33,7 +33,9 @@ needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="the stan
 
 def horizons_and_answers(seed, count):
     """Puzzles of every goal and rule, each with the horizons around its optimum."""
-    for puzzle in random_puzzles(seed, count, jugs=(2, 3), largest=6, rules=True):
+    puzzles = list(random_puzzles(seed, count, jugs=(2, 3), largest=6, rules=True))
+    at_least(2, filter(optimum, puzzles))
+    for puzzle in puzzles:
         best = optimum(puzzle)
         for horizon in [5] if best is None else {max(best - 1, 0), best, best + 3}:
             yield puzzle, horizon, best is not None and best <= horizon
@@ -265,7 +267,7 @@ def test_a_checker_accepts_the_proof(options, tmp_path):
 
 
 def test_proofs_for_every_goal_and_rule(tmp_path):
-    for puzzle in filter(optimum, random_puzzles(44, 60, jugs=(2, 3), rules=True)):
+    for puzzle in at_least(15, filter(optimum, random_puzzles(44, 60, jugs=(2, 3), rules=True))):
         assert is_verified(write_proof(puzzle, solved(puzzle), tmp_path)), puzzle
 
 

@@ -279,13 +279,34 @@ def test_python_gets_the_trace_and_can_mark_a_result():
     assert check_plan(puzzle, "fill 0, fill 0").trace == ((0, 0), (1.5, 0))
 
 
+# The answers that may be refused and are, each with the cause that the refusal must name.
+REFUSED = {
+    "running-list": "repeats the plan or continues it",
+    "top-up-means-pour": "from a tap or from another jug",
+    "top-up-with-stated-level": "from a tap or from another jug",
+    "sealed-fill-means-pour": "from a tap or from another jug",
+    "second-attempt-spoilt-by-first": "may begin a second attempt",
+    "two-failed-attempts-add-up": "may begin a second attempt",
+    "corrected-plan-costs-more": "may begin a second attempt",
+    "two-boxes-joined": "may begin a second attempt",
+    "level-with-a-sum": "give the result without the sum",
+    "two-units": "mixes the units",
+    "millilitres": "in another unit",
+    "move-outside-the-list": "cannot read 'one last time",
+    "repeat-outside-the-list": "cannot read 'Do both steps again",
+}
+
+
 @pytest.mark.parametrize("answer", json_lines(ANSWERS.read_text()), ids=lambda answer: answer["id"])
 def test_answers_as_people_and_programs_write_them(answer):
-    try:
-        marks = json.loads("".join(check_json(check_plan(puzzle_from(answer["puzzle"]), answer["plan"]))))
-    except InputError:
-        marks = answer["expect"] if answer.get("may_refuse") else {"status": "error"}
-    assert answer["expect"].items() <= marks.items()
+    puzzle, cause = puzzle_from(answer["puzzle"]), REFUSED.get(answer["id"])
+    if cause or answer["expect"] == {"status": "error"}:
+        assert answer.get("may_refuse") or not cause
+        with pytest.raises(InputError, match=cause):
+            check_plan(puzzle, answer["plan"])
+    else:
+        marks = json.loads("".join(check_json(check_plan(puzzle, answer["plan"]))))
+        assert answer["expect"].items() <= marks.items()
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def random_answer(rng):
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_random_answer_gets_its_true_mark_or_is_refused(form):
-    rng, refused = random.Random(form), 0
+    rng, refused, compared = random.Random(form), 0, 0
     for _ in range(ROUNDS):
         answer = random_answer(rng)
         reached = meets_goal(answer.puzzle.task, answer.states[-1])
@@ -148,7 +148,9 @@ def test_a_random_answer_gets_its_true_mark_or_is_refused(form):
                 answer.puzzle,
                 text,
             )
+            compared += 1
     assert refused <= ROUNDS / 5
+    assert compared >= ROUNDS / 2
 
 
 def test_damaged_answers_give_a_reading_or_a_message():

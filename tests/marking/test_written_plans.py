@@ -1,12 +1,12 @@
 """Reading plans as people and language models write them."""
 
-import contextlib
 import json
 import re
 
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from support import at_least
 
 from jugplan import Goal, InputError, Move, Puzzle
 from jugplan.display.terminal import trace_lines
@@ -251,6 +251,7 @@ NAMES = st.lists(st.sampled_from([word for word in WORDS if word != "\n"] + ["->
 )
 
 
+@pytest.mark.slow
 @seeded
 @given(st.lists(NAMES, min_size=3, max_size=3), MOVES, st.sampled_from(["\n", ", "]))
 def test_awkward_names_are_read_rightly_or_called_ambiguous(names, plan, separator):
@@ -262,16 +263,30 @@ def test_awkward_names_are_read_rightly_or_called_ambiguous(names, plan, separat
         read = moves(separator.join(move.text(puzzle.labels) for move in plan), puzzle)
     except InputError as error:
         read = str(error)
-    assert read == tuple(plan) or "two ways" in read
+    # With jugs called `empty`, `fill` and `fill fill`, the move `empty fill fill` is also a row of column headings.
+    assert read == tuple(plan) or "two ways" in read or "two columns are for the same jug" in read
 
 
-@seeded
-@given(st.text() | st.lists(st.sampled_from([*WORDS, "->", '"'])).map(" ".join))
-def test_noise_gives_a_plan_or_a_message(text):
-    with contextlib.suppress(InputError):
-        assert all(set(move.jugs) <= {0, 1} and move.jugs for move in moves(text, PLAIN))
+@pytest.mark.slow
+def test_noise_gives_a_plan_or_a_message():
+    plans, messages = [], []
+    pieces = st.sampled_from([*WORDS, "->", '"'])
+    whole_moves = st.sampled_from(["fill 1", "pour 1 0", "empty 0"])  # So that some of the texts are plans.
+
+    @seeded
+    @given(st.text() | st.lists(pieces).map(" ".join) | st.lists(whole_moves | pieces, max_size=4).map(" ".join))
+    def read(text):
+        try:
+            plans.append(moves(text, PLAIN))
+        except InputError as error:
+            messages.append(str(error))
+
+    read()
+    assert all(message.startswith("plan: ") for message in at_least(50, messages))
+    assert all(move.jugs and set(move.jugs) <= {0, 1} for plan in at_least(5, filter(None, plans)) for move in plan)
 
 
+@pytest.mark.slow
 @seeded
 @given(MOVES, st.sampled_from(["twice", "half", "not", "x2", "except", "spill"]), st.integers(0, 20))
 def test_a_strange_word_is_never_passed_over(plan, word, place):

@@ -5,7 +5,7 @@ import shlex
 from decimal import Decimal
 
 import pytest
-from support import ROOT, json_lines
+from support import ROOT, at_least, json_lines
 
 from jugplan import Goal, InputError, Move, Puzzle
 from jugplan.cli import main
@@ -146,5 +146,5 @@ def test_a_mistake_in_a_flag_is_named(capsys, flags, message):
 
 def test_flags_reach_every_puzzle_of_a_batch(capsys):
     assert main(["explore", str(ROOT / "examples/puzzles/batch.jsonl"), "--price", "*=2", "--json"]) == 0
-    for line in json_lines(capsys.readouterr().out):
+    for line in at_least(2, json_lines(capsys.readouterr().out)):
         assert line["costs"] == {amount: 2 * moves for amount, moves in line["amounts"].items()}

@@ -6,7 +6,7 @@ from itertools import islice
 
 import pytest
 from in_process import run
-from support import GOAL_KINDS, json_lines, optimum
+from support import GOAL_KINDS, at_least, json_lines, optimum
 
 import jugplan
 from jugplan import Disagreement, InputError
@@ -59,7 +59,7 @@ def test_prices_and_the_optimum_are_in_the_users_unit(capsys):
 
 
 def test_water_wasted():
-    for made in generate(Request(count=5, jugs=2, minimize="wasted", optimum=(5, 40))):
+    for made in at_least(5, generate(Request(count=5, jugs=2, minimize="wasted", optimum=(5, 40)))):
         assert (made.puzzle.minimize, 5 <= made.optimum == optimum(made.puzzle) <= 40) == ("wasted", True)
 
 
@@ -95,7 +95,7 @@ def test_the_seed_decides_and_the_solver_agrees(tmp_path):
 
 
 def test_puzzles_beyond_search():
-    for item in generate(Request(count=2, jugs=6, capacity=(1000, 10_000), optimum=(12, 16))):
+    for item in at_least(2, generate(Request(count=2, jugs=6, capacity=(1000, 10_000), optimum=(12, 16)))):
         assert item.proved_by == ("counting",)
         assert 12 <= item.optimum == jugplan.solve(item.puzzle, cross_check="off").cost <= 16
 

@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from support import optimum, random_puzzles
+from support import at_least, optimum, random_puzzles
 
 import jugplan
 from jugplan import Goal, Options, Puzzle
@@ -49,21 +49,25 @@ def test_no_bound_is_too_high(minimize):
 
 
 def test_the_bound_is_the_least_water_poured_for_a_classic_target():
-    for puzzle in random_puzzles(5, 80, "target", jugs=(2, 4), largest=12, classic=True, minimize="poured"):
-        if plan := best_plan(puzzle.task):
-            assert bounds(puzzle.task)[-1] == value(puzzle.task, plan), puzzle
+    drawn = random_puzzles(5, 80, "target", jugs=(2, 4), largest=12, classic=True, minimize="poured")
+    for puzzle in at_least(25, (puzzle for puzzle in drawn if best_plan(puzzle.task))):
+        plan = best_plan(puzzle.task)
+        assert bounds(puzzle.task)[-1] == value(puzzle.task, plan), puzzle
 
 
 @pytest.mark.parametrize("minimize", ["poured", "price"])
 def test_counting_gives_a_legal_schedule_for_the_cheapest_counts(minimize, monkeypatch):
     monkeypatch.setattr(counting, "_LONG_PLAN", 2)
     puzzles = random_puzzles(6, 100, "target", jugs=(2, 3), largest=20, classic=True)
+    bounded = 0
     for puzzle in priced(puzzles, 7) if minimize == "price" else (replace(p, minimize=minimize) for p in puzzles):
         if best := best_plan(task := puzzle.task):
             [*events, found] = counting.count(task, Options(), Options().budget())
             costs = [event.value for event in events if isinstance(event, LowerBound) and event.cost is not None]
             assert max(costs, default=(0, 0)) <= value(task, best) <= value(task, found.plan), puzzle
             assert minimize == "price" or not costs or value(task, found.plan) == max(costs), puzzle
+            bounded += bool(costs)
+    assert bounded >= 20
 
 
 def test_the_solver_proves_least_water_poured_far_beyond_search():

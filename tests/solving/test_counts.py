@@ -6,7 +6,7 @@ from itertools import islice
 import in_process
 import pytest
 from ortools.sat.python import cp_model
-from support import GOAL_KINDS, optimum, random_puzzles, sealed, suite
+from support import GOAL_KINDS, at_least, optimum, random_puzzles, sealed, suite
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
@@ -49,7 +49,7 @@ def best_plans(task):
 def solvable(seed, count, kind):
     for rules in (False, True):
         puzzles = random_puzzles(seed + rules, 10**4, kind, jugs=(2, 4), largest=9, rules=rules)
-        yield from islice(filter(optimum, puzzles), count)
+        yield from at_least(count, islice(filter(optimum, puzzles), count))
 
 
 @pytest.mark.parametrize("kind", [*GOAL_KINDS, "awkward"])
@@ -84,7 +84,8 @@ def test_the_solver_alone_finds_the_optimum_under_all_pruning(strategy):
 
 
 def test_for_one_jug_under_classic_rules_the_counts_are_exact_and_can_be_ordered():
-    for puzzle in filter(optimum, random_puzzles(24, 80, "target", jugs=(2, 4), largest=16, classic=True)):
+    drawn = random_puzzles(24, 80, "target", jugs=(2, 4), largest=16, classic=True)
+    for puzzle in at_least(30, filter(optimum, drawn)):
         result = in_process.result(puzzle)
         assert (verified_cost(puzzle.task, result.plan), result.attempts[-1].guided) == (optimum(puzzle), True), puzzle
 

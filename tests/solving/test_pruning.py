@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from in_process import cost, unrolled
-from support import optimum, random_puzzles
+from support import at_least, optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
 from jugplan.model.options import ALL_SWITCHES
@@ -64,9 +64,10 @@ def test_the_optimum_is_kept(prune, solvable):
 @each_choice
 @pytest.mark.parametrize("minimize", ["poured", "drawn", "moved"])
 def test_the_least_water_is_kept(prune, minimize):
-    for puzzle in map(with_twins, random_puzzles(25, 8, jugs=(2, 2), largest=5, classic=True, minimize=minimize)):
-        if plan := best_plan(puzzle.task):
-            assert cost(puzzle, prune=prune, max_moves=len(plan)) == optimum(puzzle), puzzle
+    drawn = map(with_twins, random_puzzles(25, 8, jugs=(2, 2), largest=5, classic=True, minimize=minimize))
+    for puzzle in at_least(4, (puzzle for puzzle in drawn if best_plan(puzzle.task))):
+        plan = best_plan(puzzle.task)
+        assert cost(puzzle, prune=prune, max_moves=len(plan)) == optimum(puzzle), puzzle
 
 
 @pytest.mark.parametrize(

@@ -75,15 +75,17 @@ def test_planted_targets(count, loads, puzzles):
 
 
 def test_two_jugs_with_astronomically_long_plans():
-    rng = random.Random(2)
+    rng, compared = random.Random(2), 0
     for _ in range(200):
         capacities = awkward_capacities(rng, 2)
         target = rng.randint(1, max(capacities))
         if not violated_invariant(Puzzle(capacities, Goal(target=target)).task):
             assert bound_of(capacities, target) == by_euclid(capacities, target, 0), (capacities, target)
+            compared += 1
+    assert compared >= 80
 
 
-@pytest.mark.parametrize(("count", "ratio"), [(10, 32), (13, 8), (14, 4), (18, 2)])
+@pytest.mark.parametrize(("count", "ratio"), [(10, 32), (16, 8), (24, 4), (20, 2)])
 def test_powers_against_digit_by_digit_search(count, ratio):
     capacities = [ratio**power for power in range(count)]
     target = random.Random(count).randrange(capacities[-2], capacities[-1])

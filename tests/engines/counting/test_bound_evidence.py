@@ -90,15 +90,18 @@ def test_a_search_that_was_cut_short_claims_no_cheapest_combination():
 
 @pytest.mark.parametrize("kind", ["target", "total"])
 def test_evidence_states_the_bound_and_can_be_sent_between_processes(kind):
+    bounded = 0
     for puzzle in random_puzzles(71, 80, kind, rules=True):
         proofs = [violated_invariant(puzzle.task)]
         if not proofs[0]:
             bound = bound_of(puzzle)
+            bounded += bool(bound.moves)
             proofs = [bound.evidence, bound.attained, solvability(puzzle.task)]
             assert bound.moves is None or f" {bound.moves} move" in bound.evidence.explain(puzzle.task), puzzle
         for proof in filter(None, proofs):
             assert proof.by == "counting"
             assert pickle.loads(pickle.dumps(proof)).explain(puzzle.task) == proof.explain(puzzle.task)
+    assert bounded >= 15
 
 
 @pytest.mark.parametrize(

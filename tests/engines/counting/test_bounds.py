@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 import pytest
-from support import GOAL_KINDS, optimum, random_puzzles, single_amounts
+from support import GOAL_KINDS, at_least, optimum, random_puzzles, single_amounts
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic.invariants import least_cost_of_water, met_at_start, solvability, violated_invariant
@@ -40,22 +40,22 @@ def test_arguments_and_bounds_are_sound(kind, rules):
 
 
 def test_the_one_jug_bound_is_exact_from_any_start_and_its_schedule_meets_it():
-    for puzzle in random_puzzles(2, 1000, "target", jugs=(1, 4), largest=20, classic=True):
-        if not violated_invariant(puzzle.task):
-            bound = bound_of(puzzle.task)
-            assert bound.moves == optimum(puzzle), puzzle
-            if bound.moves:
-                assert verified_cost(puzzle.task, plan_of(puzzle.task, bound.phases)) == bound.moves, puzzle
+    drawn = random_puzzles(2, 1000, "target", jugs=(1, 4), largest=20, classic=True)
+    for puzzle in at_least(500, (puzzle for puzzle in drawn if not violated_invariant(puzzle.task))):
+        bound = bound_of(puzzle.task)
+        assert bound.moves == optimum(puzzle), puzzle
+        if bound.moves:
+            assert verified_cost(puzzle.task, plan_of(puzzle.task, bound.phases)) == bound.moves, puzzle
 
 
 def test_the_other_two_methods_for_the_one_jug_bound_are_exact_too():
-    for puzzle in random_puzzles(3, 300, "target", jugs=(2, 4), largest=16, classic=True):
-        task = puzzle.task
-        if best := optimum(puzzle):
-            [goal], space = one_jug_goals(task), CoefficientSpace(task)
-            assert meet_in_the_middle(task, goal.amount, goal.jugs, math.inf)[0] == best, puzzle
-            origins = space.origins(goal.amount)
-            assert cheapest_by_ilp(space, origins, goal.jugs, 0, 1000, math.inf, math.inf)[0] == best, puzzle
+    drawn = random_puzzles(3, 300, "target", jugs=(2, 4), largest=16, classic=True)
+    for puzzle in at_least(100, filter(optimum, drawn)):
+        task, best = puzzle.task, optimum(puzzle)
+        [goal], space = one_jug_goals(task), CoefficientSpace(task)
+        assert meet_in_the_middle(task, goal.amount, goal.jugs, math.inf)[0] == best, puzzle
+        origins = space.origins(goal.amount)
+        assert cheapest_by_ilp(space, origins, goal.jugs, 0, 1000, math.inf, math.inf)[0] == best, puzzle
 
 
 def test_the_nearest_lattice_vector_need_not_be_the_cheapest():

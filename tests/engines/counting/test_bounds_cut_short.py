@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 
 import pytest
-from support import optimum, random_puzzles
+from support import at_least, optimum, random_puzzles
 
 from jugplan import Goal, Puzzle
 from jugplan.arithmetic.scaling import one_jug_goals
@@ -24,7 +24,7 @@ from jugplan.reference.replay import verified_cost
 def solved(kind, puzzles=40):
     """Classic tasks that take at least one move, each with its optimum."""
     drawn = random_puzzles(62, puzzles, kind, jugs=(2, 3), largest=16, classic=True)
-    return [(puzzle.task, best) for puzzle in drawn if (best := optimum(puzzle))]
+    return at_least(puzzles // 3, [(puzzle.task, best) for puzzle in drawn if (best := optimum(puzzle))])
 
 
 def assert_sound(task, best, moves, counts):

@@ -37,6 +37,7 @@ def test_the_ball_and_the_ranges_hold_every_short_point(weights, step):
             assert near.solution == origin.tolist()
             for multiples, span in zip(box[inside].T.tolist(), near.multiples, strict=True):
                 assert set(multiples) <= set(span)
+    assert inside.any()  # The widest ball has points to compare.
 
 
 def test_with_two_jugs_rounding_finds_the_very_nearest_solution():
@@ -71,7 +72,7 @@ def test_the_ilp_improves_on_a_poor_first_guess(monkeypatch):
 
 
 def test_meeting_in_the_middle_chooses_the_best_of_many_vectors():
-    rng = random.Random(64)
+    rng, compared = random.Random(64), 0
     for _ in range(150):
         capacities = [rng.randint(3, 20) for _ in range(4)]
         start = [rng.randint(0, capacity) for capacity in capacities]
@@ -81,6 +82,8 @@ def test_meeting_in_the_middle_chooses_the_best_of_many_vectors():
             task, [goal] = puzzle.task, one_jug_goals(puzzle.task)
             moves, counts = meet_in_the_middle(task, goal.amount, goal.jugs, math.inf)
             assert moves == best == verified_cost(task, plan_of(task, [schedule_of(task, counts)])), puzzle
+            compared += 1
+    assert compared >= 80
 
 
 def test_meeting_in_the_middle_stops_at_the_deadline():

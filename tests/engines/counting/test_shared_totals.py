@@ -5,7 +5,7 @@ import random
 
 import in_process
 import pytest
-from support import optimum, random_puzzles, suite
+from support import at_least, optimum, random_puzzles, suite
 
 from jugplan import Goal, Puzzle
 from jugplan.engines.counting import totals
@@ -35,9 +35,10 @@ def test_a_combination_that_cannot_be_split_is_no_plan(capacities, start, total)
 
 def test_one_combination_that_can_be_split_holds_the_bound_down(monkeypatch):
     monkeypatch.setattr(totals, "_phases", lambda *_: ())
-    for puzzle in random_puzzles(66, 60, "total", jugs=(3, 3), largest=12, classic=True):
-        if best := optimum(puzzle):
-            assert totals.split_total(puzzle.task, best, math.inf) == (best, ()), puzzle
+    drawn = random_puzzles(66, 60, "total", jugs=(3, 3), largest=12, classic=True)
+    for puzzle in at_least(30, filter(optimum, drawn)):
+        best = optimum(puzzle)
+        assert totals.split_total(puzzle.task, best, math.inf) == (best, ()), puzzle
 
 
 def test_the_counting_bound_of_a_long_total_comes_with_phases():
@@ -70,6 +71,7 @@ def test_totals_far_beyond_search(jugs, largest):
 
 
 def test_the_bound_is_at_most_one_short_on_the_suite():
-    for name, (puzzle, best) in suite().items():
-        if name.startswith(("start", "total")):
-            assert best - counting_bound(puzzle.task, 10**6, math.inf).moves in (0, 1), name
+    cases = suite()
+    for name in at_least(6, (name for name in cases if name.startswith(("start", "total")))):
+        puzzle, best = cases[name]
+        assert best - counting_bound(puzzle.task, 10**6, math.inf).moves in (0, 1), name
