@@ -64,9 +64,9 @@ def arrival(folder):
     """The process that called `arrive()`, once it has gone on to do some work."""
     marker = until(lambda: next(folder.glob("arrived-*"), None))
     process = psutil.Process(int(marker.name.partition("-")[2]))
-    marker.unlink()
     before = process.cpu_times().user
     until(lambda: process.cpu_times().user > before + 0.05)
+    marker.unlink()  # Not sooner, because Windows cannot remove a file that is still open.
     return process
 
 

@@ -23,7 +23,11 @@ GOAL_KINDS = ["target", "levels", "total", "amounts"]
 needs_posix = pytest.mark.skipif(
     sys.platform == "win32", reason="needs POSIX: its signals, fork, terminals, shell, links or file modes"
 )
-needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux: its prctl, memory limits or devices")
+needs_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="needs Linux: its prctl, memory limits or devices, or workers without a guard"
+)
+# Windows lacks these names, and a test's parameters are read even if it is skipped. POSIX fixes the numbers.
+SIGHUP, SIGKILL = 1, 9
 
 
 def run(*arguments, stdin=None, cwd=None):

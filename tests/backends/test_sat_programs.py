@@ -9,13 +9,15 @@ import psutil
 import pytest
 from in_process import cost
 from planting import EASY, finish, gone, started, until
-from support import ROOT
+from support import ROOT, SIGKILL, needs_linux, needs_posix
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
 from jugplan.backends.sat import SatBuilder
 from jugplan.cli import main
 from jugplan.model import PluginError
+
+pytestmark = needs_posix  # The solvers here are shell scripts.
 
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 
@@ -50,7 +52,7 @@ def test_real_programs(name):
         ("echo c UNKNOWN; echo c exit 0", None),  # CaDiCaL
         ("echo s INDETERMINATE; exit 15", None),  # CryptoMiniSat
         ("echo timeout", None),  # Z3
-        ("timeout 0.01 sleep 600", None),
+        pytest.param("timeout 0.01 sleep 600", None, marks=needs_linux),
         ("echo c UNKNOWN; echo s UNSATISFIABLE; exit 20", False),
     ],
 )
@@ -96,8 +98,8 @@ def test_the_memory_limit_and_the_peak_count_the_program(tmp_path):
     assert (result.status, "memory limit" in result.reason, result.peak_megabytes > 180) == ("unknown", True, True)
 
 
-@pytest.mark.parametrize("wrapper", ["", "timeout 600"])
-@pytest.mark.parametrize(("ending", "code"), [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize("wrapper", ["", pytest.param("timeout 600", marks=needs_linux)])
+@pytest.mark.parametrize(("ending", "code"), [(signal.SIGTERM, 143), (SIGKILL, -9)])
 def test_a_stopped_solve_leaves_no_process_and_removes_only_its_own_files(tmp_path, wrapper, ending, code):
     (scratch := tmp_path / "scratch").mkdir()
     inner = f"echo $$ > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/pid; exec sleep 600"

@@ -3,13 +3,13 @@ import copy
 import io
 import json
 import random
-import resource
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from certifying import KINDS, all_evidence, certificate, loaded, longer_plan, places, verdict
+from support import needs_linux
 
 from jugplan import Goal, Move, Puzzle
 from jugplan.certificates import checker
@@ -260,7 +260,10 @@ def test_the_checker_runs_alone(tmp_path):
         assert (done.returncode, done.stdout, done.stderr[:7], done.stderr.count("\n")) == (2, "", "Error: ", 1)
 
 
+@needs_linux
 def test_little_memory_is_enough_for_a_small_file_and_running_out_is_no_verdict(tmp_path):
+    import resource
+
     def in_200_megabytes(path):
         command = [sys.executable, "-I", "-S", checker.__file__, path]
         limit = (200 << 20, 200 << 20)

@@ -2,11 +2,10 @@
 
 import json
 import os
-import pty
 import subprocess
 
 import pytest
-from support import COMMAND, json_lines, run
+from support import COMMAND, json_lines, needs_posix, run
 
 from jugplan.cli import main
 
@@ -132,8 +131,9 @@ def test_bad_input_gets_one_line(capsys, arguments, message):
     assert message in err
 
 
+@needs_posix
 def test_long_work_shows_its_horizon_on_a_terminal():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     arguments = "solve 47 53 --target 50 --no-bounds --prune none --encoding cpsat --time-limit 3"
     with subprocess.Popen([*COMMAND, *arguments.split()], stderr=theirs, env=os.environ | {"TERM": "xterm"}):
         os.close(theirs)

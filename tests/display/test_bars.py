@@ -3,14 +3,13 @@
 import contextlib
 import io
 import os
-import pty
 import subprocess
 
 import pytest
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
-from support import COMMAND, run
+from support import COMMAND, needs_posix, run
 
 from jugplan import Goal, InputError, Move, Puzzle
 from jugplan.display.bars import bar_lines
@@ -86,7 +85,7 @@ def test_a_copied_trace_reads_back_unless_it_is_abbreviated():
 
 
 def on_terminal(*arguments):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     output = b""
     with subprocess.Popen([*COMMAND, *arguments], stdout=theirs, env=os.environ | {"TERM": "xterm", "COLUMNS": "80"}):
         os.close(theirs)
@@ -97,6 +96,7 @@ def on_terminal(*arguments):
     return output.decode()
 
 
+@needs_posix
 def test_the_command_abbreviates_only_on_a_terminal():
     arguments = ["solve", "101", "97", "--target", "50"]
     brief, whole, piped = on_terminal(*arguments), on_terminal(*arguments, "--all"), run(*arguments).stdout

@@ -10,7 +10,7 @@ import sys
 import psutil
 import pytest
 from planting import EASY, ENDLESS, arrival, finish, gone, outcome, plugin, script, started, stuck, until
-from support import json_lines
+from support import SIGKILL, json_lines, needs_linux, needs_posix
 
 import jugplan
 from jugplan import Fault, Goal, InputError, Puzzle
@@ -22,7 +22,8 @@ PLACES = ["building", "cadical", "cpsat"]
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+@needs_posix
+@pytest.mark.parametrize("number", [SIGKILL, signal.SIGTERM])
 def test_a_killed_solver_gives_unknown_with_its_bound(tmp_path, number):
     with started(*EASY, "--json", "--encoding", stuck(tmp_path, "cadical")) as process:
         arrival(tmp_path).send_signal(number)
@@ -32,12 +33,14 @@ def test_a_killed_solver_gives_unknown_with_its_bound(tmp_path, number):
     assert "the solver's process was killed" in result["reason"]
 
 
+@needs_posix
 def test_a_dead_named_encoding_does_not_wait_for_a_search_that_cannot_help(tmp_path):
     encoding = plugin(tmp_path, "os.kill(os.getpid(), signal.SIGKILL)")
     result = jugplan.solve(Puzzle([1000003, 1000033, 1000037, 1000039], Goal(target=3000)), encoding=encoding)
     assert result.reason == "the solver's process was killed, perhaps for lack of memory"
 
 
+@needs_linux
 def test_a_killed_search_is_not_taken_for_unsolvable(tmp_path):
     go = tmp_path / "go"
     encoding = plugin(tmp_path, f"arrive()\nwhile not os.path.exists({str(go)!r}): pass")
@@ -53,6 +56,7 @@ def test_a_killed_search_is_not_taken_for_unsolvable(tmp_path):
     assert "the search's process was killed" in result["reason"]
 
 
+@needs_posix
 def test_the_search_answers_for_a_killed_default_solver():
     source = """
         def kill_the_solver(progress):
@@ -86,10 +90,10 @@ def test_a_search_out_of_memory_is_not_taken_for_unsolvable():
 @pytest.mark.parametrize(
     ("action", "cause"),
     [
-        ("os.abort()", signal.strsignal(signal.SIGABRT)),
-        ("import ctypes; ctypes.string_at(0)", signal.strsignal(signal.SIGSEGV)),
+        pytest.param("os.abort()", signal.strsignal(signal.SIGABRT), marks=needs_posix),
+        pytest.param("import ctypes; ctypes.string_at(0)", signal.strsignal(signal.SIGSEGV), marks=needs_posix),
         ("sys.exit(0)", "exit code 0"),
-        ("os.fork() or time.sleep(600); os._exit(1)", "exit code 1"),
+        pytest.param("os.fork() or time.sleep(600); os._exit(1)", "exit code 1", marks=needs_posix),
     ],
 )
 def test_a_solver_that_aborts_is_a_fault(tmp_path, action, cause):
@@ -109,17 +113,20 @@ def test_a_plugin_that_prints_and_reads_disturbs_nothing(tmp_path):
 
 
 def test_a_worker_that_cannot_start_is_a_fault(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
+    for name in ("executable", "_base_executable"):
+        monkeypatch.setattr(sys, name, str(tmp_path / "absent"))
     with pytest.raises(Fault, match="no worker process could be started"):
         jugplan.solve(PUZZLE, encoding=plugin(tmp_path, "pass"))
 
 
+@needs_posix
 def test_a_worker_that_talks_nonsense_is_a_fault(tmp_path, monkeypatch):
     _pose_as_python(tmp_path, monkeypatch, f'echo "{GREETING.decode()}?? welcome"; exec sleep 600')
     with pytest.raises(Fault, match="reply could not be read"):
         jugplan.solve(PUZZLE, encoding=plugin(tmp_path, "pass"))
 
 
+@needs_posix
 def test_the_time_limit_holds_when_a_worker_never_reads_a_large_job(tmp_path, monkeypatch):
     _pose_as_python(tmp_path, monkeypatch, "exec sleep 100")
     rng = random.Random(0)
@@ -142,6 +149,7 @@ def test_the_time_limit_ends_a_stuck_solver(tmp_path, place):
     assert (code, errors, json.loads(out)["reason"]) == (3, "", "the time limit of 1.5 s was reached")
 
 
+@needs_linux
 @pytest.mark.parametrize("place", PLACES)
 def test_ctrl_c_ends_the_command_and_its_workers(tmp_path, place):
     with started(*ENDLESS, "--encoding", stuck(tmp_path, place)) as process:
@@ -153,6 +161,7 @@ def test_ctrl_c_ends_the_command_and_its_workers(tmp_path, place):
     assert all(map(gone, workers))
 
 
+@needs_posix
 def test_more_ctrl_cs_do_not_spoil_the_cleaning_up(tmp_path):
     export = ["export", *EASY[1:], "--horizon", 8, "-o", tmp_path / "out.cnf"]
     with started(*export, "--encoding", stuck(tmp_path, "building")) as process:
@@ -177,6 +186,7 @@ sys.exit(main())
     assert outcome(*ENDLESS, command=[sys.executable, "-P", "-c", source]) == (130, "", "jugplan: interrupted\n")
 
 
+@needs_posix
 def test_an_ignored_hangup_stays_ignored(tmp_path):
     go = tmp_path / "go"
     encoding = plugin(tmp_path, f"arrive()\nwhile not os.path.exists({str(go)!r}): pass")
@@ -202,6 +212,7 @@ def test_the_api_works_on_after_ctrl_c(tmp_path):
     assert script(source, stuck(tmp_path, "cadical"), cwd=tmp_path) == "[] 1\n8\n"
 
 
+@needs_posix
 def test_ctrl_c_while_a_worker_starts_leaves_no_process():
     source = """
         import time
@@ -220,13 +231,12 @@ def test_ctrl_c_while_a_worker_starts_leaves_no_process():
     assert script(source) == "[]\n"
 
 
+@needs_linux
 @pytest.mark.parametrize("place", ["cadical", "cpsat"])
 @pytest.mark.parametrize(
     ("number", "code", "message"),
     [
-        pytest.param(
-            signal.SIGKILL, -9, "", marks=pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's prctl")
-        ),
+        (SIGKILL, -9, ""),
         (signal.SIGTERM, 143, "jugplan: terminated\n"),
     ],
 )
@@ -240,6 +250,7 @@ def test_workers_die_with_a_killed_parent(tmp_path, place, number, code, message
     until(lambda: all(map(gone, workers)))
 
 
+@needs_posix
 def test_a_program_that_a_plugin_started_ends_with_its_worker(tmp_path):
     action = (
         "program = subprocess.Popen([sys.executable, '-c', 'while True: pass'])\narrive(program.pid)\nprogram.wait()"
@@ -271,7 +282,8 @@ def _batch(folder, action):
 
 
 @pytest.mark.parametrize(
-    ("action", "status", "expected"), [("os.abort()", "error", 4), ("os.kill(os.getpid(), 9)", "unknown", 3)]
+    ("action", "status", "expected"),
+    [("os.abort()", "error", 4), pytest.param("os.kill(os.getpid(), 9)", "unknown", 3, marks=needs_posix)],
 )
 def test_a_batch_goes_on_after_a_worker_dies(tmp_path, action, status, expected):
     code, out, errors = outcome(*_batch(tmp_path, action), cwd=tmp_path)
@@ -279,7 +291,8 @@ def test_a_batch_goes_on_after_a_worker_dies(tmp_path, action, status, expected)
     assert [line["status"] for line in json_lines(out)] == ["optimal", status, "optimal"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@needs_posix
+@pytest.mark.parametrize("number", [signal.SIGINT, SIGKILL])
 def test_a_stopped_batch_keeps_its_answers(tmp_path, number):
     with started(*_batch(tmp_path, "arrive(); all(itertools.count(1))")) as process:
         arrival(tmp_path)

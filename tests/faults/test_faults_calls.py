@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from in_process import ENCODINGS
 from planting import plugin, script
-from support import optimum, random_puzzles
+from support import needs_linux, needs_posix, optimum, random_puzzles
 
 import jugplan
 from jugplan import Fault, Goal, Puzzle
@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 PUZZLE = Puzzle([4, 9], Goal(target=6))
 
 
+@needs_linux
 def test_repeated_calls_leak_nothing():
     source = """
         from jugplan.runtime.pool import dismiss_spares
@@ -55,6 +56,7 @@ def test_a_worker_outlives_the_thread_that_first_used_it():
     assert script(source) == "8\n8\n8\n"
 
 
+@needs_posix
 def test_a_forked_child_leaves_its_parents_workers_alone():
     source = """
         import warnings

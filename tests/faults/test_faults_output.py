@@ -2,21 +2,18 @@
 
 import json
 import os
-import resource
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 from planting import EASY, GUARD, arrival, finish, outcome, plugin, started, stuck
-from support import COMMAND
+from support import COMMAND, SIGHUP, needs_linux, needs_posix
 
 from jugplan import InputError
 from jugplan.formats.output import replacing, replacing_own
 
 pytestmark = pytest.mark.slow
 
-needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 QUICK = [*EASY, "--encoding", "sat-binary"]
 LONG = ["solve", 20003, 20001, "--target", 10001, "--cross-check", "off"]
 EXPORT = ["export", *EASY[1:], "--horizon", 8]
@@ -35,28 +32,32 @@ def no_bytecode(monkeypatch):
 
 
 def small_disk():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
 
 
-@needs_full_device
+@needs_linux
 @pytest.mark.parametrize("arguments", [["--help"], QUICK, [*QUICK, "--json"], EXPORT, ["generate"]])
 def test_a_full_standard_output_is_a_fault(arguments):
     with open("/dev/full", "w") as full:
         assert outcome(*arguments, stdout=full) == (4, None, "jugplan: output: no space left on device\n")
 
 
+@needs_posix
 def test_standard_output_that_fills_up_midway_is_a_fault(tmp_path):
     with open(tmp_path / "out", "w") as file:
         assert outcome(*QUICK, stdout=file, preexec_fn=small_disk) == (4, None, "jugplan: output: file too large\n")
 
 
-@needs_full_device
+@needs_linux
 def test_a_full_standard_error_does_not_change_the_exit_code():
     with open("/dev/full", "w") as full:
         assert outcome("solve", "nonsense", stderr=full)[0] == 2
         assert outcome(*QUICK, stdout=full, stderr=full)[0] == 4
 
 
+@needs_posix
 def test_closed_standard_streams(tmp_path):
     assert outcome(*QUICK, preexec_fn=lambda: os.close(1)) == (4, "", "jugplan: output: standard output is closed\n")
     noisy = plugin(tmp_path, "os.write(1, b'noise')")
@@ -64,6 +65,7 @@ def test_closed_standard_streams(tmp_path):
     assert (code, json.loads(out)["cost"]) == (0, 8)
 
 
+@needs_posix
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_full_disk_spares_the_old_file(tmp_path, writer):
     (tmp_path / "old").write_text("good")
@@ -74,13 +76,14 @@ def test_a_full_disk_spares_the_old_file(tmp_path, writer):
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"old": "good"}
 
 
-@needs_full_device
+@needs_linux
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_full_device_is_named(writer):
     assert outcome(*WRITERS[writer], "/dev/full")[::2] == (4, "jugplan: /dev/full: no space left on device\n")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@needs_posix
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, SIGHUP])
 def test_a_signal_spares_the_old_file_and_leaves_no_scratch(tmp_path, number):
     folder = tmp_path / "out"
     folder.mkdir()
@@ -93,6 +96,7 @@ def test_a_signal_spares_the_old_file_and_leaves_no_scratch(tmp_path, number):
     assert {file.name: file.read_text() for file in folder.iterdir()} == {"old": "good"}
 
 
+@needs_posix
 @pytest.mark.parametrize("arguments", [LONG, [*LONG, "--json"], ["generate", "--count", 1000]])
 def test_a_closed_pipe_ends_the_command_in_silence(arguments):
     with started(*arguments) as process:
@@ -101,6 +105,7 @@ def test_a_closed_pipe_ends_the_command_in_silence(arguments):
         assert (process.wait(GUARD), process.stderr.read()) == (141, "")
 
 
+@needs_posix
 def test_ctrl_c_ends_a_command_whose_reader_has_stalled():
     with started(*LONG) as process:
         assert process.stdout.read(1)
@@ -108,6 +113,7 @@ def test_ctrl_c_ends_a_command_whose_reader_has_stalled():
         assert (process.wait(GUARD), process.stderr.read()) == (130, "jugplan: interrupted\n")
 
 
+@needs_posix
 def test_a_redirected_dev_stdout_is_written_and_not_replaced(tmp_path):
     with open(tmp_path / "out", "w+") as file:
         subprocess.run([*COMMAND, "generate", "--count", "1", "-o", "/dev/stdout"], stdout=file, timeout=GUARD)
@@ -115,6 +121,7 @@ def test_a_redirected_dev_stdout_is_written_and_not_replaced(tmp_path):
         assert "puzzle" in json.load(file)
 
 
+@needs_posix
 @pytest.mark.parametrize("name", ["loop", "x" * 300, "absent/file"])
 def test_a_path_that_cannot_be_written_is_bad_input(tmp_path, name):
     (tmp_path / "loop").symlink_to("loop")
@@ -122,6 +129,7 @@ def test_a_path_that_cannot_be_written_is_bad_input(tmp_path, name):
         pass
 
 
+@needs_posix
 def test_a_full_disk_spares_an_old_proof_and_the_answer_is_still_given(tmp_path):
     old = {"formula.cnf": "old", "proof.drat": "good"}
     for name, text in old.items():

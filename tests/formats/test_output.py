@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support import COMMAND, ROOT
+from support import COMMAND, ROOT, needs_posix
 
 import jugplan
 from jugplan import Goal, InputError, Puzzle
@@ -41,7 +41,7 @@ def refusal(capsys, command):
     return errors
 
 
-@pytest.mark.parametrize("link", [os.link, os.symlink])
+@pytest.mark.parametrize("link", [os.link, pytest.param(os.symlink, marks=needs_posix)])
 @pytest.mark.parametrize(
     ("command", "source", "output"),
     [
@@ -160,6 +160,7 @@ def test_a_proof_that_is_not_written_is_a_failure_and_the_old_one_is_pointed_out
     assert contents() == before
 
 
+@needs_posix
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "link"])
 @pytest.mark.parametrize("command", ["generate --count 1", f"export {FLAGS} --format pddl"])
 def test_standard_output_by_name_appends_where_the_shell_would(command, name):
@@ -170,6 +171,7 @@ def test_standard_output_by_name_appends_where_the_shell_would(command, name):
     assert re.match(r"earlier\n.*puzzle", Path("log").read_text(), re.DOTALL)
 
 
+@needs_posix
 def test_a_private_file_stays_private_while_it_is_rewritten():
     Path("private").touch(0o600)
     with replacing("private") as scratch:

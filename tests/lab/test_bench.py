@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import pty
 import re
 import shlex
 import shutil
@@ -21,7 +20,7 @@ import numpy
 import psutil
 import pytest
 from planted_encodings import SAT, before_each_pour, plant
-from support import COMMAND, ROOT, json_lines, optimum, run
+from support import COMMAND, ROOT, SIGKILL, json_lines, needs_posix, optimum, run
 
 from jugplan import Goal, InputError, Options, Puzzle, generate
 from jugplan.cli import main
@@ -377,6 +376,7 @@ def test_an_edit_to_a_module_that_a_class_uses_makes_new_runs(tmp_path, monkeypa
     assert bench([DIE_HARD], tmp_path, encodings=names["Planted"]).runs[0].outcome == "crash"
 
 
+@needs_posix
 @pytest.mark.skipif(not shutil.which("cadical"), reason="the standalone cadical is not installed")
 def test_a_solver_behind_a_script_is_run_again_and_a_program_only_if_it_changed(tmp_path, quickly):
     def reused(solver):
@@ -550,7 +550,8 @@ def test_a_torn_line_is_dropped_and_other_damage_is_refused(tmp_path, quickly):
         assert file.read_bytes() == content
 
 
-@pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@needs_posix
+@pytest.mark.parametrize(("ending", "code"), [(signal.SIGINT, 130), (SIGKILL, -9)])
 def test_a_stopped_benchmark_leaves_no_process_and_resumes(ending, code, tmp_path, quickly):
     gate, stuck = tmp_path / "gate", tmp_path / "stuck"
     hang = f"open({str(stuck)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
@@ -585,8 +586,9 @@ def test_without_the_extra_the_runs_are_kept(tmp_path, capsys, monkeypatch, no_w
     assert "<svg" in (tmp_path / "report.html").read_text()
 
 
+@needs_posix
 def test_a_terminal_gets_a_progress_bar(tmp_path):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = [*COMMAND, "bench", suite_file(tmp_path, puzzles(2)), "--encoding", "bfs", "--out", tmp_path]
     shown = b""
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=os.environ | {"TERM": "xterm"}):
@@ -627,7 +629,7 @@ def test_bad_input_is_refused_before_any_run(record, flags, message, tmp_path, c
 
 
 @pytest.mark.parametrize("name", ["report.html", "cactus.svg", "size.pdf", "runs.csv", "summary.tex"])
-@pytest.mark.parametrize("kind", ["file", "folder", "broken link"])
+@pytest.mark.parametrize("kind", ["file", "folder", pytest.param("broken link", marks=needs_posix)])
 def test_a_users_file_is_refused_before_any_work(name, kind, tmp_path):
     path = tmp_path / name
     {"file": path.touch, "folder": path.mkdir, "broken link": lambda: path.symlink_to("elsewhere")}[kind]()
@@ -712,15 +714,17 @@ def cluster(tmp_path_factory):
         yield address, listening_addresses(processes)
     finally:
         for process in processes:
-            os.killpg(process.pid, signal.SIGKILL)
+            os.killpg(process.pid, SIGKILL)
             process.wait()
 
 
+@needs_posix
 def test_the_documented_cluster_listens_on_loopback_only(cluster):
     # The scheduler and each worker have a port and a dashboard, and each worker's supervisor has a port.
     assert cluster[1] == ["127.0.0.1"] * 8
 
 
+@needs_posix
 def test_a_cluster_gets_the_plugins_and_survives_a_lost_worker(cluster, tmp_path, no_figures):
     marks, file = tmp_path / "marks", tmp_path / "shipped.py"
     marks.mkdir()

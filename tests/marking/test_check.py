@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 from in_process import run
-from support import ROOT, json_lines, optimum, random_puzzles
+from support import ROOT, json_lines, needs_posix, optimum, random_puzzles
 
 from jugplan import Disagreement, Goal, InputError, LimitReached, Move, Options, Puzzle, Result
 from jugplan.cli import main
@@ -215,7 +215,7 @@ def test_a_batch_runs_past_a_bad_line_and_fails_a_false_no_plan(tmp_path, capsys
         ("4 9 --plan fill(1)", "goal: missing"),
         ("4 9 --target 6 --plan a --plan-file b", "either --plan or --plan-file"),
         ("4 9 --target 6 --plan-file absent.txt", "absent.txt: no such file"),
-        ("4 9 --target 6 --plan-file /dev/null", "is empty"),
+        pytest.param("4 9 --target 6 --plan-file /dev/null", "is empty", marks=needs_posix),
         ("- --plan-file -", "cannot hold both"),
         ("3 7 5 --target 3 --plan fill(1)", "--numbering from-1"),
     ],
@@ -297,7 +297,7 @@ REFUSED = {
 }
 
 
-@pytest.mark.parametrize("answer", json_lines(ANSWERS.read_text()), ids=lambda answer: answer["id"])
+@pytest.mark.parametrize("answer", json_lines(ANSWERS.read_text(encoding="utf-8")), ids=lambda answer: answer["id"])
 def test_answers_as_people_and_programs_write_them(answer):
     puzzle, cause = puzzle_from(answer["puzzle"]), REFUSED.get(answer["id"])
     if cause or answer["expect"] == {"status": "error"}:

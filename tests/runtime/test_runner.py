@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from planting import ENDLESS, GUARD, arrival, finish, gone, outcome, started, stuck, until
-from support import json_lines, run
+from support import json_lines, needs_linux, needs_posix, run
 
 import jugplan
 from jugplan.model import Budget, LimitReached
@@ -50,6 +50,7 @@ def test_workers_survive_a_python_that_prints_as_it_starts(tmp_path, flush):
     assert outcome(command=command, env=environment) == (0, "welcome 8\n", "")
 
 
+@needs_linux
 def test_ctrl_z_suspends_the_workers_too(tmp_path):
     # The system ignores Ctrl-Z unless the command has a parent in its own session, as it has under a shell.
     shell = "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], process_group=0))"
@@ -70,6 +71,7 @@ def test_ctrl_z_suspends_the_workers_too(tmp_path):
                 parent.kill()
 
 
+@needs_posix
 def test_a_worker_keeps_the_time_limit_while_its_parent_is_stopped(tmp_path):
     flags = ["--time-limit", 4, "--json", "--cross-check", "off", "--encoding", stuck(tmp_path, "cadical")]
     with started("solve", 4, 9, "--target", 6, *flags) as process:
@@ -94,6 +96,7 @@ def test_jobs_give_a_batch_the_same_answers_in_the_same_order():
     assert [line[0] for line in second] == [23, 22, 21, 20, 19, None, *range(18, 0, -1)]
 
 
+@needs_posix
 def test_ctrl_c_ends_all_the_jobs_of_a_batch(tmp_path):
     (tmp_path / "batch.jsonl").write_text('{"capacities": [4, 9], "goal": {"target": 6}}\n' * 5)
     flags = ["--jobs", 2, "--time-limit", 600, "--encoding", stuck(tmp_path, "building")]

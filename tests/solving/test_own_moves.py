@@ -9,7 +9,7 @@ from itertools import combinations
 
 import in_process
 import pytest
-from support import ROOT, optimum
+from support import ROOT, needs_posix, optimum
 
 import jugplan
 from jugplan import Goal, InputError, Options, PluginError, Puzzle
@@ -254,7 +254,7 @@ def spin():
         (lambda: {1: 1}, "changes jug 1, which `halve 0` does not list"),
         (lambda: (1, 1), "must return a dict"),
         (spin, "without returning"),
-        (lambda: time.sleep(60), "without returning"),
+        pytest.param(lambda: time.sleep(60), "without returning", marks=needs_posix),
     ],
 )
 def test_a_mistake_in_the_function_is_named_with_its_place(outcome, message, monkeypatch):
