@@ -60,6 +60,11 @@ class Backend:
         return {**own, **(self.seeded if options.seed else {}), **self.user_parameters(options)}
 
 
+LARGEST_CPSAT_SUM = 2**62 - 1
+"""CP-SAT refuses a constraint whose terms can add up to more than this. Its Python layer lets a product past 64 bits
+wrap without a word, so a model's numbers must be checked against this limit before they are handed over."""
+LARGEST_CPSAT_RANGES = 2**63 - 2**56
+"""The ranges of all a CP-SAT model's variables must add up to less than 2^63. This leaves room for the small ones."""
 _SET_BY_STRATEGY = "the horizon strategy sets it for each call"
 _HANDLES_CTRL_C = "jugplan handles Ctrl-C itself"
 

@@ -104,6 +104,7 @@ def _formula(
     check_size(encoding, task, horizon, "only a shorter horizon would fit", (_DEFAULT_ENCODINGS[format],))
     costs = CostEncoding(task, encoding, options) if format == "cpsat" and not task.objective.counts_moves else None
     unrolling = costs.unrolling if costs else Unrolling(task, encoding, options, text=format == "text")
+    unrolling.if_too_large = "export a shorter horizon or --format pddl"
     builder: Any = unrolling.builder
     for literal in unrolling.at_most(horizon):
         builder.clause([literal])

@@ -138,10 +138,12 @@ class CostEncoding:
         unrolling, model = self.unrolling, self._builder.model
         task, price = unrolling.task, unrolling.task.objective.price
         water = sum(task.capacities) if task.rule else max(task.capacities)
-        most = max((price(move) + task.rate(move) * water for move in task.moves), default=0)
+        # A rate is a coefficient in the model even if no jug holds any water, so it must fit then too.
+        most = max((price(move) + task.rate(move) * max(water, 1) for move in task.moves), default=0)
         for time in range(len(self._charges), len(unrolling.steps)):
             step, before, after = unrolling.steps[time], unrolling.levels[time], unrolling.levels[time + 1]
-            unrolling.reserve(2 * most)
+            # A charge's equation has terms of up to `most` beside the charge, so room for those is reserved once.
+            unrolling.reserve("costs", most if time else 2 * most)
             charge = model.new_int_var(0, most, f"cost @{time + 1}")
             model.add(charge == 0).only_enforce_if(step.idle)
             for move, chosen in step.moves.items():
@@ -156,7 +158,7 @@ class CostEncoding:
     def _shifted(self, changes: list[Any], most: int) -> Any:
         """The larger of the jugs' whole gain and their whole loss."""
         model = self._builder.model
-        self.unrolling.reserve(most * (len(changes) + 1))
+        self.unrolling.reserve("levels", most * (len(changes) + 1))
         shifted, *gains = (model.new_int_var(0, most, "") for _ in range(len(changes) + 1))
         for gain, change in zip(gains, changes, strict=True):
             model.add_max_equality(gain, [change, 0])

@@ -11,6 +11,8 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from jugplan.arithmetic.invariants import least_cost_of_water
+from jugplan.arithmetic.scaling import goal_amounts
+from jugplan.backends import LARGEST_CPSAT_SUM
 from jugplan.backends.cpsat import CpSatBuilder
 from jugplan.model import Attempt, Move, Options, Task, Total
 from jugplan.model.events import LowerBound
@@ -20,8 +22,8 @@ from jugplan.solving.horizons import measured
 
 _CONFLICTS = 30_000
 """For each call. Near-equal capacities can need far more, and then the bound so far must do."""
-_LARGEST_SUM, _LONGEST_HORIZON = 2**60, 10**12
-"""These keep the model within CP-SAT's 64 bits."""
+_LONGEST_HORIZON = 10**12
+"""Counts of more moves than this are not tried, so that the ranges of all their variables fit CP-SAT's 64 bits."""
 
 
 class BoundOnCost(NamedTuple):
@@ -68,13 +70,14 @@ class _LowestCharges:
         self._pouring_of_load = self.to_pour * min((task.capacities[jug] for jug in usable), default=0)
         self.of_a_load = self._price_of_load + self._pouring_of_load
         self._jugs, self._cells = len(task.jugs), len(task.jugs) * len(coloured_amounts(task))
-        self._dearest = max(*self.to_empty, *self.to_fill, self.to_pour * max(task.capacities), *task.capacities)
+        water = max(*task.capacities, *goal_amounts(task.goal), 1)
+        self._largest_coefficient = max(*self.to_empty, *self.to_fill, self.to_pour * water, water)
 
     def most_moves(self, cost: int) -> int | None:
         """No counts within this cost need more moves. None if there is no such limit, or it is too large for CP-SAT."""
         loads = [cost // self._price_of_load] if self._price_of_load else []
         loads += [2 * cost // self._pouring_of_load + self._cells] if self._pouring_of_load else []
-        if not loads or 8 * (self._cells + self._jugs) * (cost + self._dearest) > _LARGEST_SUM:
+        if not loads or 32 * (self._cells + self._jugs) * (cost + self._largest_coefficient) > LARGEST_CPSAT_SUM:
             return None
         moves = 2 * min(loads) + self._jugs
         return moves if moves <= _LONGEST_HORIZON else None

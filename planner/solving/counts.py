@@ -135,7 +135,9 @@ class CountModel:
         partly_full = [jug for jug in task.jugs if 0 < task.start[jug] < task.capacities[jug]]
         solutions = Solutions.of((*task.capacities, *(task.start[jug] for jug in partly_full)))
         centre = [*(int(_starts_full(task, jug)) for jug in task.jugs), *(1 for _ in partly_full)]
-        if (found := solutions.near(amount, centre, horizon, len(task.jugs))) is None:
+        # No plan makes more than all the jugs hold, and the equation for such an amount may not fit CP-SAT's integers.
+        found = solutions.near(amount, centre, horizon, len(task.jugs)) if amount <= sum(task.capacities) else None
+        if found is None:
             self._builder.clause([])
             return []
         unknowns: list[Any] = found.solution

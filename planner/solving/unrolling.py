@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal
 
+from jugplan.backends import LARGEST_CPSAT_RANGES, LARGEST_CPSAT_SUM
 from jugplan.model import (
     Amounts,
     InputError,
@@ -17,6 +19,7 @@ from jugplan.model import (
     TooLarge,
     Total,
 )
+from jugplan.model.amounts import written
 from jugplan.model.assumptions import refuse_rule
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.move_encodings import MOVE_ENCODINGS
@@ -27,14 +30,15 @@ from jugplan.solving.steps import Jug, Lit, Step, blockers
 
 __all__ = ["Lit", "Unrolling"]
 
-_MAX_SUMMED_DOMAINS = 2**63 - 2**56  # CP-SAT's limit is 2^63; this leaves room for the Booleans.
-
 
 class Unrolling:
     """`levels[t]` holds the jugs after t moves, and `steps[t]` chooses the move that comes next.
 
     A step may be idle, and then so are all later ones. So K steps hold every plan of at most K moves.
     """
+
+    if_too_large = "solve with no --encoding"
+    """What the user is advised to do when the numbers do not fit CP-SAT."""
 
     def __init__(
         self, task: Task, encoding: type[AnyEncoding], options: Options, *, any_start: bool = False, text: bool = False
@@ -57,7 +61,7 @@ class Unrolling:
         self.encoding = encoding.on(self.builder, task, [*task.capacities, *filter(None, [self._gauge])], options)
         self._move_encoding = move_encoding(self.builder)
         self.steps: list[Step] = []
-        self._summed_domains = 0
+        self._reserved = {"levels": 0, "costs": 0}
         self._goals: dict[int, Lit] = {}
         self._amounts: dict[tuple[int, int, int], Lit] = {}
         self.pruning = [constraint(task, self.encoding) for constraint in active_pruning(task, encoding, options)]
@@ -72,17 +76,24 @@ class Unrolling:
 
     def extend(self, horizon: int) -> None:
         """Add steps until there are `horizon`."""
-        self.reserve((horizon - len(self.steps)) * sum(self.task.capacities))
+        self.reserve("levels", max(horizon - len(self.steps), 0) * sum(self.task.capacities))
         while len(self.steps) < horizon:
             self._add_step()
 
-    def reserve(self, domains: int) -> None:
-        """Call this before making integers whose ranges add up to `domains`. CP-SAT limits the sum of all ranges."""
-        self._summed_domains += max(domains, 0)
-        if self.encoding.backend.integers and self._summed_domains > _MAX_SUMMED_DOMAINS:
+    def reserve(self, what: Literal["levels", "costs"], largest_sum: int) -> None:
+        """Call this before adding integers that can add up to `largest_sum`. Raises TooLarge if CP-SAT has no room.
+
+        One constraint adds up the costs of all steps. None adds up all the levels, so they have the wider limit.
+        """
+        task, reserved = self.task, self._reserved
+        reserved[what] += largest_sum
+        fits = reserved["costs"] <= LARGEST_CPSAT_SUM and sum(reserved.values()) <= LARGEST_CPSAT_RANGES
+        if self.encoding.backend.integers and not fits:
+            unit = written(task.amount(1) if what == "levels" else task.objective.amount(1))
+            is_priced = what == "costs" and task.objective.name == "price"
             raise TooLarge(
-                f"encoding: the levels of all steps add up to {self._summed_domains:.1e}, past CP-SAT's 64 bits; "
-                "use --encoding sat-binary, or solve with no --encoding"
+                f"encoding: the {what} of all steps, in units of {unit}, can add up to more than CP-SAT's 64 bits "
+                f"hold; {'use prices and rates with fewer digits, or ' if is_priced else ''}{self.if_too_large}"
             )
 
     def at_most(self, horizon: int) -> list[Lit]:
@@ -216,7 +227,7 @@ class Unrolling:
 
     def _gauged(self, jugs: Sequence[Jug], capacity: int, time: int) -> Jug:
         """The gauge after a copy of each jug is poured into it. This adds the levels with the encoding's own pour."""
-        self.reserve((len(jugs) + 1) * capacity + sum(self.task.capacities))
+        self.reserve("levels", (len(jugs) + 1) * capacity + sum(self.task.capacities))
         gauge = self._new_jug(capacity, f"gauge 0 @{time}")
         self.builder.clause([gauge.empty])
         for number, jug in enumerate(jugs):
