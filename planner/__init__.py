@@ -44,7 +44,7 @@ from jugplan.model.errors import LimitReached, PluginError
 Displayable.presenter = lambda: import_module("jugplan.notebook")  # It is loaded when a value is first shown.
 
 _ON_FIRST_USE = {
-    "CertificateCheck": "jugplan.certificates.running",
+    "CertificateCheck": "jugplan.certificates.verdicts",
     "Proof": "jugplan.exporting.proofs",
     "Entry": "jugplan.formats.files",
     "Benchmark": "jugplan.lab.bench.benchmark",
@@ -64,7 +64,7 @@ _ON_FIRST_USE = {
 """These names are imported from their modules only when they are used, which keeps `import jugplan` quick."""
 
 if TYPE_CHECKING:
-    from jugplan.certificates.running import CertificateCheck
+    from jugplan.certificates.verdicts import CertificateCheck
     from jugplan.exporting.proofs import Proof
     from jugplan.formats.files import Entry
     from jugplan.lab.bench.benchmark import Benchmark, bench

@@ -19,7 +19,7 @@ from jugplan.model.options import OptionKeywords
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from jugplan.certificates.running import CertificateCheck
+    from jugplan.certificates.verdicts import CertificateCheck
     from jugplan.exporting import Format
     from jugplan.exporting.proofs import Proof
     from jugplan.formats.files import Entry
@@ -177,7 +177,7 @@ def write_certificate(
     **changes: Unpack[OptionKeywords],
 ) -> CertificateCheck:
     """Write a certificate of an optimal or unsolvable result. Raises LimitReached if none is found in time."""
-    from jugplan.certificates.running import write_certificate
+    from jugplan.certificates.making import write_certificate
     from jugplan.portfolio.solve import task_with_goal
 
     task_with_goal(puzzle := _puzzle(puzzle))
@@ -188,7 +188,7 @@ def check_certificate(
     path: str | os.PathLike[str], options: Options | None = None, **changes: Unpack[OptionKeywords]
 ) -> CertificateCheck:
     """Run the stand-alone checker on a file. Raises InputError if it is malformed, and LimitReached at a limit."""
-    from jugplan.certificates.running import check_each, overall
+    from jugplan.certificates.verdicts import check_each, overall
 
     return overall(list(check_each(os.fspath(path), _settings(Options, options, changes))))
 

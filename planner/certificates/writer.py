@@ -10,6 +10,7 @@ from jugplan.model import Amounts, Budget, Disagreement, LimitReached, Puzzle, R
 from jugplan.model.objective import by_move
 from jugplan.reference.rules import successors
 
+_FORMAT = 2
 _MAX_LISTED = 1000
 """Up to this many reachable states are written out. If there are more, the checker searches for itself."""
 _FIRST_TURN_SECONDS, _TURN_GROWTH = 0.1, 4
@@ -39,8 +40,7 @@ def find_certificate(puzzle: Puzzle, result: Result, budget: Budget, kinds: Sequ
 
     Raises Disagreement if the checker shows that the result is false, and LimitReached if the time runs out.
     """
-    format = 2 if puzzle.minimize in checker.ADDED_IN_FORMAT_2 else 1  # So older checkers read all that they can.
-    claim = {"format": format, "puzzle": numbered(puzzle), "status": result.status, "cost": result.cost}
+    claim = {"format": _FORMAT, "puzzle": numbered(puzzle), "status": result.status, "cost": result.cost}
     claim["plan"] = plan_data(result.plan)
     head = "".join(f'  "{key}": {json_line(value)},\n' for key, value in claim.items())
     if len(head) > checker.MAX_BYTES - _EVIDENCE_BYTES:

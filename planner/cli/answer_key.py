@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 import click
 
-from jugplan.certificates.running import make_certificate
+from jugplan.certificates.making import make_certificate
 from jugplan.certificates.writer import Certificate
 from jugplan.cli import exits
 from jugplan.cli.batches import answer_batch, name_of

@@ -15,7 +15,7 @@ def solve_puzzle(puzzle: Puzzle, options: Options, on_progress: OnProgress = Non
     result = replace(run_engines(state, budget, on_progress), puzzle=puzzle)
     if not certify or result.cross_check == "agreed" or result.status not in ("optimal", "unsolvable"):
         return result
-    from jugplan.certificates.running import is_certified
+    from jugplan.certificates.confirming import is_certified
 
     certified = is_certified(puzzle, result, budget, states=state.states, patterns=state.patterns)
     return replace(result, certified=certified, seconds=budget.elapsed)

@@ -42,8 +42,7 @@ def result_of(puzzle, plan):
 def certificate(puzzle, plan, evidence):
     result = result_of(puzzle, plan)
     claim = {"status": result.status, "cost": result.cost, "plan": plan_data(plan)}
-    format = 2 if puzzle.minimize in ("wasted", "price") else 1
-    return loaded(json_line({"format": format, "puzzle": writer.numbered(puzzle), **claim, "evidence": evidence}))
+    return loaded(json_line({"format": 2, "puzzle": writer.numbered(puzzle), **claim, "evidence": evidence}))
 
 
 def loaded(text):

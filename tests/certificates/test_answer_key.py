@@ -45,7 +45,7 @@ def test_each_puzzle_gets_a_line_that_both_commands_accept(capsys, jobs):
     assert main([*SOLVE, "--jobs", jobs]) == 0
     assert [result["certified"] for result in json_lines(capsys.readouterr().out)] == [True] * 4
     assert (ids(), sorted(os.listdir())) == (IDS, ["batch.jsonl", "key.jsonl"])
-    assert [line["format"] for line in json_lines(KEY.read_text())] == [1, 1, 2, 1]
+    assert [line["format"] for line in json_lines(KEY.read_text())] == [2] * 4
     KEY.write_text(KEY.read_text() + "\n", encoding="utf-8-sig", newline="\r\n")
     assert (main(["check-certificate", "key.jsonl"]), checker.main(["key.jsonl"])) == (0, 0)
     assert capsys.readouterr().out == "Accepted: 4 of 4 certificates hold.\n" * 2

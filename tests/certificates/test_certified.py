@@ -12,7 +12,7 @@ from support import COMMAND
 
 import jugplan
 from jugplan import Disagreement, Goal, InputError, LimitReached, Move, Puzzle, Result
-from jugplan.certificates import running, writer
+from jugplan.certificates import confirming, making, writer
 from jugplan.cli import main
 from jugplan.reference.search import best_plan
 
@@ -27,7 +27,7 @@ ENDLESS = {"capacities": [100003, 150001, 190027, 250007, 310019], "goal": {"lev
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch, tmp_path):
     """A busy machine must not decide whether an answer is certified."""
-    monkeypatch.setattr(running, "_DEFAULT_SECONDS", 60)
+    monkeypatch.setattr(confirming, "_DEFAULT_SECONDS", 60)
     monkeypatch.chdir(tmp_path)
 
 
@@ -67,8 +67,8 @@ if "worker_main" in " ".join(sys.orig_argv):
     ball = Lattice.ball
     Lattice.ball = lambda *given: (points[abs(points).sum(axis=1) > {2 * best + 7}] for points in ball(*given))
 else:
-    from jugplan.certificates import running
-    running._DEFAULT_SECONDS = 60
+    from jugplan.certificates import confirming
+    confirming._DEFAULT_SECONDS = 60
 """)
 
     def solve(*flags):
@@ -85,7 +85,7 @@ else:
 
 @pytest.mark.parametrize("quick_seconds", [60, 0], ids=["here", "in a worker"])
 def test_a_false_result_is_a_fault_and_writes_nothing(monkeypatch, tmp_path, quick_seconds):
-    monkeypatch.setattr(running, "_QUICK_SECONDS", quick_seconds)
+    monkeypatch.setattr(making, "_QUICK_SECONDS", quick_seconds)
     longer = (Move.fill(0), Move.empty(0), *best_plan(EASY.task))
     for result in (result_of(EASY, longer), result_of(EASY, None)):
         with pytest.raises(Disagreement, match="the checker rejects it"):
@@ -115,18 +115,18 @@ def test_solve_writes_what_check_certificate_accepts(capsys, flags, code, truste
 
 
 @pytest.mark.parametrize(
-    ("rules", "format"),
+    "rules",
     [
-        ({"minimize": "moved"}, 1),
-        ({"minimize": "wasted"}, 2),
-        ({"prices": {"*": 1, "fill big": 2.5}, "rates": {"pour * big": 1e-15}, "names": ["small", "big"]}, 2),
-        ({"prices": {"empty 0": 1}, "ban": ["empty 0"]}, 2),
+        {"minimize": "moved"},
+        {"minimize": "wasted"},
+        {"prices": {"*": 1, "fill big": 2.5}, "rates": {"pour * big": 1e-15}, "names": ["small", "big"]},
+        {"prices": {"empty 0": 1}, "ban": ["empty 0"]},
     ],
 )
-def test_only_prices_and_wasted_water_need_format_2(tmp_path, rules, format):
+def test_every_objective_is_written_in_format_2(tmp_path, rules):
     puzzle = Puzzle([0.3, 0.5], Goal(target=0.4), **rules)
     jugplan.write_certificate(puzzle, result_of(puzzle, best_plan(puzzle.task)), "out.json")
-    assert json.loads((tmp_path / "out.json").read_text())["format"] == format
+    assert json.loads((tmp_path / "out.json").read_text())["format"] == 2
     assert jugplan.check_certificate("out.json").holds
 
 
@@ -166,7 +166,7 @@ def test_without_a_certificate_the_answer_is_still_given_and_the_old_file_kept(c
     (path := tmp_path / "old.json").write_text("old")
     code, out, errors = command(capsys, "solve", 4, 9, "--target", 6, "--max-moves", 3, "--certificate", path)
     assert (code, "only optimal and unsolvable have certificates" in errors) == (3, True)
-    monkeypatch.setattr(running, "make_certificate", too_slow)
+    monkeypatch.setattr(making, "make_certificate", too_slow)
     for target, status in ((6, "optimal"), (10, "unsolvable")):
         code, out, errors = command(capsys, "solve", 4, 9, "--target", target, "--json", "--certificate", path)
         assert (code, json.loads(out)["status"], json.loads(out)["certified"]) == (3, status, False)
@@ -175,17 +175,17 @@ def test_without_a_certificate_the_answer_is_still_given_and_the_old_file_kept(c
 
 
 def test_a_checker_that_runs_out_of_time_is_no_fault(monkeypatch):
-    monkeypatch.setattr(running, "_DEFAULT_SECONDS", 0.3)
+    monkeypatch.setattr(confirming, "_DEFAULT_SECONDS", 0.3)
     puzzle = Puzzle(ENDLESS["capacities"], Goal(**ENDLESS["goal"]), ban=["pour 0 1"])
-    assert not running.is_certified(puzzle, Result(status="unsolvable"), ample(), states=0, patterns=0)
+    assert not confirming.is_certified(puzzle, Result(status="unsolvable"), ample(), states=0, patterns=0)
 
 
 def test_a_check_that_cannot_finish_is_not_started(monkeypatch):
-    monkeypatch.setattr(running, "find_certificate", lambda *_: pytest.fail("it was started"))
-    monkeypatch.setattr(running, "_DEFAULT_SECONDS", 1.0)
+    monkeypatch.setattr(confirming, "find_certificate", lambda *_: pytest.fail("it was started"))
+    monkeypatch.setattr(confirming, "_DEFAULT_SECONDS", 1.0)
     result = result_of(EASY, best_plan(EASY.task))
-    assert not running.is_certified(EASY, replace(result, plan=result.plan * 100_000), ample(), states=0, patterns=0)
-    assert not running.is_certified(replace(EASY, minimize="drawn"), result, ample(), states=200_000, patterns=0)
+    assert not confirming.is_certified(EASY, replace(result, plan=result.plan * 100_000), ample(), states=0, patterns=0)
+    assert not confirming.is_certified(replace(EASY, minimize="drawn"), result, ample(), states=200_000, patterns=0)
 
 
 def test_a_slow_kind_of_evidence_does_not_keep_a_quick_one_waiting():
@@ -213,10 +213,10 @@ def test_an_output_that_cannot_take_a_certificate_is_refused(capsys, tmp_path):
 
 def test_evidence_that_the_checker_could_not_finish_is_not_tried(monkeypatch):
     tried = []
-    monkeypatch.setattr(running, "find_certificate", lambda puzzle, result, budget, kinds: tried.append(kinds))
+    monkeypatch.setattr(confirming, "find_certificate", lambda puzzle, result, budget, kinds: tried.append(kinds))
     result, budget = Result(status="optimal", cost=0, plan=()), ample()
     for minimize, work in product(["moves", "poured"], [0, 10**6]):
         puzzle = Puzzle([3, 5], Goal(amounts=[0]), minimize=minimize)
-        certified = running.is_certified(puzzle, result, budget, states=work, patterns=work)
+        certified = confirming.is_certified(puzzle, result, budget, states=work, patterns=work)
         assert certified == (minimize == "moves" or not work)
     assert tried == [["counting", "regression", "search"], ["counting"], ["search"]]

@@ -173,14 +173,12 @@ def test_an_illegal_plan_is_rejected(plan, problem):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ('"format": 1', '"format": 3', "format 1 or 2"),
-        ('"capacities"', '"minimize": "wasted", "capacities"', "wasted needs format 2"),
-        ('"capacities"', '"minimize": "price", "capacities"', "price needs format 2"),
+        ('"format": 2', '"format": 3', "format 1 or 2"),
         ('"capacities"', '"prices": {"fill 0": 1}, "capacities"', "minimize: expected price"),
         ('"capacities"', '"minimize": "price", "rates": {"fill 0": -1}, "capacities"', "no negative number"),
         ('"capacities"', '"minimize": "price", "rates": {"fill 0": true}, "capacities"', "rates: expected a list"),
         ('"capacities"', '"minimize": "price", "prices": {"fill *": 1}, "capacities"', "prices: unknown key"),
-        ('"format": 1', '"format": true', "format 1"),
+        ('"format": 2', '"format": true', "format 1"),
         ('"capacities"', '"leaky": true, "capacities"', "puzzle: unknown key 'leaky'"),
         ('"capacities"', '"capacities": [1], "capacities"', "given twice"),
         ('"capacities"', '"tap": "no", "capacities"', "true or false"),

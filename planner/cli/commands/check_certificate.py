@@ -22,7 +22,7 @@ def command(file: str, options: Options, as_json: bool) -> int:
     Exits with 0 if every claim holds, and with 1 if one is false or its evidence does not prove it. FILE may be - for
     standard input.
     """
-    from jugplan.certificates.running import check_each, overall
+    from jugplan.certificates.verdicts import check_each, overall
 
     checks = []
     try:

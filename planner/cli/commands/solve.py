@@ -126,7 +126,7 @@ def command(
 
 def _save_certificate(path: str, puzzle: Puzzle, result: Result, budget: Budget) -> Result:
     """The result, marked as certified if the file was written."""
-    from jugplan.certificates.running import write_certificate
+    from jugplan.certificates.making import write_certificate
 
     try:
         write_certificate(puzzle, result, path, budget)

@@ -1,25 +1,15 @@
-"""Write and check certificates within the limits of time and memory."""
+"""Run the checker on a file, within the limits of time and memory, and give its verdicts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from jugplan.certificates import checker
-from jugplan.certificates.writer import Certificate, find_certificate, kinds_to_try, reading_seconds
 from jugplan.formats.files import opened, source_name
-from jugplan.formats.output import AnyPath, check_writable, writing
-from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
-from jugplan.model.assumptions import ORDINARY_MOVES, refuse_rule
+from jugplan.model import Budget, InputError, LimitReached, Options
 from jugplan.runtime.runner import Job, stream
 
-_QUICK_SECONDS = 0.15
-"""Most certificates take less time than starting a worker would, so the caller's process tries for this long first."""
-_DEFAULT_SECONDS = 1.0
-_MOST_MOVES_TRIED = 400_000
-_MOST_PATTERNS = 300_000
-"""In a second, the checker gets through fewer moves than the first, and fewer patterns than the second."""
 _COPIES = 3
 """The worker holds a certificate as it was sent, as bytes and as text."""
 
@@ -36,57 +26,8 @@ class CertificateCheck:
     """In the verdict on a batch: the lines that do not hold."""
 
 
-def is_certified(puzzle: Puzzle, result: Result, budget: Budget, *, states: int, patterns: int) -> bool:
-    """Whether the checker confirms the result within about a second. Raises Disagreement if it refutes it.
-
-    The reference has seen `states` states, and regression has listed `patterns` patterns. The checker would have to
-    go at least as far with the same kind of evidence, so a kind that it could not finish is not tried.
-    """
-    hopeless = {"search": states * len(puzzle.moves) > _MOST_MOVES_TRIED, "regression": patterns > _MOST_PATTERNS}
-    kinds = [kind for kind in kinds_to_try(puzzle.task, result) if not hopeless.get(kind)]
-    if not kinds or not ORDINARY_MOVES.holds_for(puzzle.task) or reading_seconds(puzzle, result) > _DEFAULT_SECONDS:
-        return False
-    try:
-        # In a second the checker cannot use much memory, so it needs no worker.
-        find_certificate(puzzle, result, budget.share(seconds=_DEFAULT_SECONDS), kinds)
-    except LimitReached:
-        return False
-    return True
-
-
-def make_certificate(
-    puzzle: Puzzle,
-    result: Result,
-    budget: Budget,
-    on_wait: Callable[[], None] = lambda: None,
-) -> Certificate:
-    """Raises LimitReached if the result is not proved, or if no certificate is found within the budget."""
-    refuse_rule(puzzle.task, "the certificate checker")
-    if result.status not in ("optimal", "unsolvable"):
-        raise LimitReached(f"the answer is {result.status}, and only optimal and unsolvable have certificates")
-    claim = Result(status=result.status, cost=result.cost, plan=result.plan)
-    if reading_seconds(puzzle, result) < _QUICK_SECONDS / 3:
-        with suppress(LimitReached):
-            return find_certificate(puzzle, claim, budget.share(seconds=_QUICK_SECONDS))
-    budget.check()
-    with closing(stream(Job("checker", partial(_find, puzzle, claim, budget)), budget, on_wait)) as found:
-        return next(found)
-
-
-def write_certificate(puzzle: Puzzle, result: Result, path: AnyPath, budget: Budget) -> CertificateCheck:
-    check_writable(path)
-    certificate = make_certificate(puzzle, result, budget)
-    with writing(path) as file:
-        file.write(certificate.text)
-    return CertificateCheck(True, certificate.statement)
-
-
-def _find(puzzle: Puzzle, claim: Result, budget: Budget) -> Iterator[Certificate]:
-    yield find_certificate(puzzle, claim, budget)
-
-
 def check_each(source: str, options: Options) -> Iterator[CertificateCheck]:
-    """Run the checker on a file, or on standard input for `-`. Each line of a batch has the limits to itself.
+    """Run the checker on a file, or on standard input for `-`. Each certificate has the limits to itself.
 
     For a file of one certificate, raises InputError if it is malformed, and LimitReached at a limit.
     """
