@@ -17,23 +17,29 @@ from jugplan.solving.steps import Lit, Step
 from jugplan.solving.unrolling import Unrolling
 
 Colouring = Sequence[Sequence[Lit]]
-"""For each jug, a literal for each colour."""
+"""The jugs' colours at one time: `colouring[jug][colour]` is a literal that is true if the jug has that colour."""
 
 
 class Colours:
-    """The colours of a step model's jugs. Every plan can be coloured, so these constraints alone rule none out."""
+    """Gives each jug in a step model a colour at each time. Any plan can be coloured, so this alone loses none."""
 
     def __init__(self, unrolling: Unrolling, fixed: OperatorCounts | None = None) -> None:
-        """With `fixed`, a step can be only a plus and a minus that those counts need."""
+        """If the counts are `fixed`, a step can be a plus only where their net count is positive, and a minus only
+        where it is negative.
+        """
         self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
         self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
         self._colourings = [self._new_colouring(0)]
         self._tallies: dict[int, defaultdict[Cell, list[Lit]]] = {1: defaultdict(list), -1: defaultdict(list)}
-        """Under 1 and -1, for each jug and colour, whether each step is a plus or a minus for it."""
+        """`_tallies[1][jug, colour]` has a literal for each step, which is true if that step is a plus for the jug and
+        colour. `_tallies[-1]` is the same for minuses."""
 
     @classmethod
     def fix_counts(cls, unrolling: Unrolling, counts: OperatorCounts) -> None:
-        """Allow only the plans that have these counts and no spare move. Any back end can state this."""
+        """Constrain the step model to plans whose pluses and minuses are exactly those that these counts need.
+
+        This takes only clauses and limits on how many literals are true, so it works with every encoding.
+        """
         self = cls(unrolling, counts)
         self._extend()
         for colouring, colours in ((self._colourings[0], counts.first), (self._colourings[-1], counts.last)):
@@ -47,7 +53,7 @@ class Colours:
     def with_any_counts(self, horizon: int) -> Iterator[None]:
         """In this block, the model also says that its first `horizon` steps add up to a solution of the count model.
 
-        Every plan within the horizon satisfies that. Only CP-SAT can state it.
+        Every plan within the horizon satisfies that, so no plan is lost. The encoding must be one for CP-SAT.
         """
         assert isinstance(self._unrolling.encoding, CpSatEncoding)
         builder, steps = self._unrolling.encoding.builder, self._unrolling.steps[:horizon]
@@ -59,7 +65,8 @@ class Colours:
             for jug, colour in product(self._jugs, self._colours):
                 builder.implies([self._colourings[0][jug][colour]], [counts.first[jug][colour]])
                 builder.implies([self._colourings[horizon][jug][colour]], [counts.last[jug][colour]])
-                # A plus that the counts do not need must be cancelled by a minus, and the pair costs one more move.
+                # A plan may have more pluses than the counts need. Each extra one must be cancelled by an extra minus,
+                # so that the net count stays the same, and each such pair takes one *spare* move.
                 spares.append(model.new_int_var(0, horizon, f"spare moves of jug {jug}, colour {colour}"))
                 for sign, needed in ((1, counts.pluses), (-1, counts.minuses)):
                     model.add(sum(self._tallies[sign][jug, colour][:horizon]) == needed[jug, colour] + spares[-1])
@@ -80,7 +87,11 @@ class Colours:
         return [one_colour(self._builder, self._colours, f"jug {jug} @{time}") for jug in self._jugs]
 
     def _left_empty_or_full(self, step: Step) -> tuple[list[Lit], list[Lit]]:
-        """Which jug the step leaves empty, and which full. A pour that does both counts as emptying its source."""
+        """Two lists with a literal for each jug: the step leaves it empty; the step leaves it full.
+
+        Exactly one literal is true, unless the step is idle. A pour that both empties its source and fills its target
+        counts only as emptying the source.
+        """
         builder = self._builder
         emptied = [builder.boolean(f"jug {jug} is left empty @{step.time}") for jug in self._jugs]
         filled = [builder.boolean(f"jug {jug} is left full @{step.time}") for jug in self._jugs]
@@ -96,6 +107,7 @@ class Colours:
     def _carry_colours(
         self, step: Step, before: Colouring, after: Colouring, emptied: list[Lit], filled: list[Lit]
     ) -> None:
+        """The jugs in a move have one colour before it. Only the jug that is left empty or full may change colour."""
         builder = self._builder
         shared = one_colour(builder, self._colours, f"move @{step.time}")
         for outside in (step.idle, *(chosen for move, chosen in step.moves.items() if move.kind != "pour")):
@@ -103,12 +115,16 @@ class Colours:
         for jug, colour in product(self._jugs, self._colours):
             builder.implies([step.touched[jug], shared[colour]], [before[jug][colour]])
             builder.implies([before[jug][colour]], [after[jug][colour], emptied[jug], filled[jug]])
-            if len(self._colours) > 2 and not self._fixed:  # These follow, but they shorten the solver's refutations.
+            # The converses of those two clauses are implied, but stating them helps the solver to refute a horizon.
+            if len(self._colours) > 2 and not self._fixed:
                 builder.implies([step.touched[jug], before[jug][colour]], [shared[colour]])
                 builder.implies([after[jug][colour]], [before[jug][colour], emptied[jug], filled[jug]])
 
     def _tally(self, step: Step, sign: int, causes: list[tuple[list[Lit], Colouring]]) -> None:
-        """The step is one plus, or one minus, for the jug and colour for which one of the causes holds."""
+        """Record which jug and colour the step is a plus for (if `sign` is 1), or a minus for (if it is -1).
+
+        Each cause is a pair. For example, (filled, after) picks the jug that is left full, with its colour afterwards.
+        """
         builder, word, tallied = self._builder, "plus" if sign > 0 else "minus", []
         for jug, colour in product(self._jugs, self._colours):
             tally = []

@@ -37,7 +37,7 @@ def cheapest_plan(
 ) -> Iterator[Event]:
     """First put the moves of the cheapest operator counts in order, and then look for a cheaper plan at each horizon.
 
-    That first plan is a good one to show if time runs out. It is proved best if it costs no more than its counts.
+    That first plan is a good one to show if time runs out. It is a cheapest plan if it costs just what its counts do.
     """
     constraints = [each for each in active_pruning(task, encoding, options) if each not in SWITCHES.values()]
     move_bound, counts = fewest
@@ -53,7 +53,7 @@ def cheapest_plan(
             else:
                 yield found
         check_size(encoding, task, counts.moves)
-        # These plans have no spare move, so the pruning for fewest moves suits them.
+        # Ordering the counts only looks for a plan and proves nothing, so it may use the pruning for fewest moves.
         ordering = replace(task, objective=FEWEST_MOVES), encoding, replace(options, constraints=constraints), counts
         for without in dict.fromkeys([needless_pours, frozenset()]):
             if plan := (yield from plan_with_counts(*ordering, without)):
@@ -65,7 +65,7 @@ def cheapest_plan(
 
 
 class CheapestPlan:
-    """Takes the horizons in turn, and at each asks for a plan that is cheaper than all the shorter ones."""
+    """The horizon loop's search for least cost. At each horizon it asks for a plan cheaper than every shorter one."""
 
     def __init__(self, costs: "CostEncoding", moves: LowerBound, least: LowerBound) -> None:
         self._costs, self._moves, self._least = costs, moves, least
@@ -112,11 +112,13 @@ class CostEncoding:
         self._charges: list[Any] = []
 
     def cheapest_plan(self, horizon: int, below: int | None) -> list[Lit]:
+        """The assumptions that ask for the cheapest plan of exactly `horizon` moves that costs less than `below`."""
         assumptions = self.any_path(horizon, below) + self.unrolling.exactly(horizon)
         self._builder.model.minimize(sum(self._charges))
         return assumptions
 
     def any_path(self, horizon: int, below: int | None) -> list[Lit]:
+        """The assumptions that ask for any `horizon` moves that repeat no state and cost less than `below`."""
         model = self._builder.model
         assumptions = self._paths.of_length(horizon)
         self._charge_new_steps()
@@ -127,7 +129,7 @@ class CostEncoding:
         return assumptions
 
     def total(self) -> Any:
-        """The sum of the charges of all the steps unrolled so far, as an expression."""
+        """A CP-SAT expression for the cost of all the steps that the model has so far."""
         self._charge_new_steps()
         return sum(self._charges)
 
@@ -138,11 +140,11 @@ class CostEncoding:
         unrolling, model = self.unrolling, self._builder.model
         task, price = unrolling.task, unrolling.task.objective.price
         water = sum(task.capacities) if task.rule else max(task.capacities)
-        # A rate is a coefficient in the model even if no jug holds any water, so it must fit then too.
+        # `most` is the most that one move can cost. It covers each rate too, which must fit even if no jug holds water.
         most = max((price(move) + task.rate(move) * max(water, 1) for move in task.moves), default=0)
         for time in range(len(self._charges), len(unrolling.steps)):
             step, before, after = unrolling.steps[time], unrolling.levels[time], unrolling.levels[time + 1]
-            # A charge's equation has terms of up to `most` beside the charge, so room for those is reserved once.
+            # The equation for a step's cost has two terms of up to `most`, so the first step reserves room for both.
             unrolling.reserve("costs", most if time else 2 * most)
             charge = model.new_int_var(0, most, f"cost @{time + 1}")
             model.add(charge == 0).only_enforce_if(step.idle)
@@ -156,7 +158,10 @@ class CostEncoding:
             self._charges.append(charge)
 
     def _shifted(self, changes: list[Any], most: int) -> Any:
-        """The larger of the jugs' whole gain and their whole loss."""
+        """A variable for the water that a user's move shifts: the larger of its jugs' total gain and total loss.
+
+        For changes of +3, -1 and -4, that is 5.
+        """
         model = self._builder.model
         self.unrolling.reserve("levels", most * (len(changes) + 1))
         shifted, *gains = (model.new_int_var(0, most, "") for _ in range(len(changes) + 1))

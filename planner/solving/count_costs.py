@@ -1,8 +1,8 @@
 """The least cost that any operator counts can have, which is a lower bound for every plan. docs/bounds.md proves it.
 
-Each count is a move that leaves a jug full or empty, so it costs at least the lowest price of such a move. And what a
-jug gains while it has one of the goal's colours must have been poured into it. For least water poured under classic
-rules, with a goal on one jug, a plan attains the bound.
+The counts (counts.py) say how often each jug must be left full or empty, and each time costs at least the lowest price
+of a move that does so. They also say how much water each jug must gain by pours, which costs at least the lowest rate.
+For least water poured under classic rules, with a goal on one jug, some plan costs exactly this bound.
 """
 
 from collections.abc import Generator, Iterable, Iterator
@@ -21,23 +21,30 @@ from jugplan.solving.evidence import NoCheaperCounts, combination_of
 from jugplan.solving.horizons import measured
 
 _CONFLICTS = 30_000
-"""For each call. Near-equal capacities can need far more, and then the bound so far must do."""
+"""CP-SAT gives up on a call after this many conflicts, and the bound that earlier calls proved is kept. Jugs of nearly
+equal capacity can need far more."""
 _LONGEST_HORIZON = 10**12
 """Counts of more moves than this are not tried, so that the ranges of all their variables fit CP-SAT's 64 bits."""
 
 
 class BoundOnCost(NamedTuple):
+    """What the count model has proved about the cost of any plan."""
+
     bound: LowerBound
     counts: OperatorCounts | None = None
-    """Counts of just that cost, with the fewest moves among those, if the solver found any."""
+    """Of the operator counts that cost exactly `bound.cost`, those with the fewest moves. None if none was found."""
     needless_pours: frozenset[Move] = frozenset()
-    """The pours that would add to the water which those counts must pour."""
+    """The pours that a plan with `counts` should avoid, because they would pour more water than the counts need."""
 
 
 def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) -> Iterator[Attempt | BoundOnCost]:
-    """Raise a ceiling on the cost until some counts fit under it. Yields each call, and each better bound."""
+    """Find the cheapest operator counts, by raising a ceiling on the cost until some counts fit under it.
+
+    Yields a record of each call to CP-SAT, and each better bound, which is credited to the engine named `by`.
+    """
     tariff, from_tap = _LowestCharges(task), least_cost_of_water(task)
-    ceiling = max(tariff.of_a_load * fewest_moves // 4, 1)  # Counts of that many moves seldom cost less.
+    # Start from a low guess at the cost: a plan of `fewest_moves` moves seldom has less than one load for every four.
+    ceiling = max(tariff.of_a_load * fewest_moves // 4, 1)
     while (horizon := tariff.most_moves(ceiling)) is not None:
         priced = _PricedCounts(task, options, tariff, ceiling, horizon)
         if (answer := (yield from priced.minimise(priced.cost))) is None:
@@ -56,7 +63,10 @@ def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) 
 
 
 class _LowestCharges:
-    """The least that a move costs if it leaves a jug full, or leaves it empty; and the lowest rate of any pour."""
+    """The lowest price of a move into each jug and out of it, and the lowest rate of any pour.
+
+    A *load* is one jugful: the jug is made full, and later empty. `of_a_load` is the least that carrying one costs.
+    """
 
     def __init__(self, task: Task) -> None:
         def lowest_price(moves: Iterable[Move]) -> int:
@@ -74,7 +84,10 @@ class _LowestCharges:
         self._largest_coefficient = max(*self.to_empty, *self.to_fill, self.to_pour * water, water)
 
     def most_moves(self, cost: int) -> int | None:
-        """No counts within this cost need more moves. None if there is no such limit, or it is too large for CP-SAT."""
+        """The most moves that operator counts can have if they cost at most `cost`.
+
+        None if free moves leave no such limit, or if the model's numbers would be too large for CP-SAT.
+        """
         loads = [cost // self._price_of_load] if self._price_of_load else []
         loads += [2 * cost // self._pouring_of_load + self._cells] if self._pouring_of_load else []
         if not loads or 32 * (self._cells + self._jugs) * (cost + self._largest_coefficient) > LARGEST_CPSAT_SUM:
@@ -84,7 +97,7 @@ class _LowestCharges:
 
 
 class _PricedCounts:
-    """The count model, with a variable `cost` of at most `ceiling`. No plan with those counts costs less."""
+    """The count model, with a variable `cost` that is at most `ceiling` and at least what the counts must cost."""
 
     def __init__(self, task: Task, options: Options, tariff: _LowestCharges, ceiling: int, horizon: int) -> None:
         self.builder = CpSatBuilder(options)
@@ -102,7 +115,10 @@ class _PricedCounts:
         return answer
 
     def needless_pours(self) -> frozenset[Move]:
-        """Those that do not go from a jug that loses water of some colour to one that gains it."""
+        """The pours that the counts just found have no use for.
+
+        A pour is of use only if, for some colour, its source must lose water of that colour and its target gain it.
+        """
         gains = {cell: self.builder.value(gain) for cell, gain in self._gains.items()}
         needed = {
             Move.pour(source, target)
@@ -112,9 +128,12 @@ class _PricedCounts:
         return frozenset(move for move in self._task.moves if gains and move.kind == "pour" and move not in needed)
 
     def _prices(self, tariff: _LowestCharges, ceiling: int) -> Any:
+        """An expression for the least that the counts' moves cost in prices, leaving out the rates."""
         counts, charges = self.counts, []
         for jug, colour in counts.pluses:
-            # Half of a net count leaves the jug full and half leaves it empty, apart from its first and last stay.
+            # Half of a jug's net count leaves it full, and half leaves it empty. `ends` places the odd move, if any.
+            # For 6 = 2×9 − 3×4, the 9 has a net count of 3 and ends with the 6, so `ends` is 1: it is left full
+            # (3 + 1) / 2 = 2 times, and empty (3 - 1) / 2 = 1 time.
             ends = counts.last[jug][colour] - counts.first[jug][colour]
             for price, twice in ((tariff.to_fill[jug], ends), (tariff.to_empty[jug], -ends)):
                 if price:
@@ -124,6 +143,7 @@ class _PricedCounts:
         return sum(charges)
 
     def _water_poured(self, most: int) -> Any:
+        """A variable of at most `most` that covers all the water which the counts make the jugs gain by pours."""
         task, model, counts = self._task, self._model, self.counts
         for colour, wanted in enumerate(coloured_amounts(task)):
             levels = [wanted.amount * counts.last[jug][colour] for jug in task.jugs]
@@ -136,7 +156,9 @@ class _PricedCounts:
                 model.add(counts.net(jug, colour) == 2 * loads + first - counts.last[jug][colour])
                 self._gains[jug, colour] = levels[jug] - capacity * loads - task.start[jug] * first
         poured = model.new_int_var(0, most, "water poured")
-        for sign in (1, -1):  # The gains and the losses add up to the same. Stating both lets the solver cut sooner.
+        # The water poured covers the jugs' gains, and also their losses. The two sums are equal, so one would do, but
+        # with both the solver drops a bad choice sooner.
+        for sign in (1, -1):
             parts = [model.new_int_var(0, most, "") for _ in self._gains]
             for part, gain in zip(parts, self._gains.values(), strict=True):
                 model.add(part >= sign * gain)

@@ -4,6 +4,9 @@ Each amount that the goal names has a *colour*. One more colour, the last, stand
 that the goal leaves free. An amount is always made of whole multiples of the capacities, plus some of the starting
 water. Those multiples say how often each jug must bring its capacity to that colour or take it away, and each time
 takes a move. So the counts alone can refute a horizon, in a model whose size does not grow with the horizon.
+
+For example, jugs of 4 and 9 make 6 as 2×9 − 3×4. That takes 2 *loads* of the 9 and -3 loads of the 4: the 9 is left
+full twice and empty once, and the 4 full three times and empty twice. No equation needs fewer than these 8 moves.
 """
 
 from collections.abc import Sequence
@@ -22,22 +25,24 @@ if TYPE_CHECKING:
     from jugplan.backends.cpsat import CpSatBuilder
 
 _GROWTH_OF_WORK = 16
-"""Each limit allows about this many times as many counts as the last. Fewer calls overshoot the optimum by more."""
+"""When no counts fit under a limit on the moves or the cost, the next limit gives the solver about this many times as
+many counts to search. A larger factor takes fewer calls, but the last call goes further past the optimum."""
 
 Cell = tuple[int, int]
-"""A jug and a colour."""
+"""A jug and a colour. The count model has one net count for each such pair."""
 
 
 @dataclass(frozen=True)
 class OperatorCounts:
-    """One solution of the count model."""
+    """One solution of the count model: how often a plan leaves each jug empty or full, but not in what order."""
 
     first: tuple[int, ...]
     """The colour of each jug at the start."""
     last: tuple[int, ...]
     """The colour of each jug at the end."""
     net: dict[Cell, int]
-    """For each jug and colour, the pluses less the minuses. colours.py says which moves those are."""
+    """For each jug and colour, the pluses less the minuses. A plus is a move that brings the jug into the colour full,
+    or takes it out empty. A minus brings it in empty, or takes it out full."""
 
     @property
     def moves(self) -> int:
@@ -45,14 +50,15 @@ class OperatorCounts:
 
 
 class CountModel:
-    """Variables that the counts of every plan of at most `horizon` moves satisfy."""
+    """CP-SAT variables for the operator counts. Every plan of at most `horizon` moves gives a solution of them."""
 
     def __init__(self, task: Task, builder: "CpSatBuilder", horizon: int) -> None:
         self.task, self._builder, self._model, self._horizon = task, builder, builder.model, horizon
         self._wanted = coloured_amounts(task)
         self.colours = range(len(self._wanted) + 1)
         self._multiples: list[Any] = []
-        """The unknowns of the amounts' equations. Once they are chosen, few choices remain."""
+        """The variables that choose how each amount is made from the capacities. The solver decides these first, since
+        they fix nearly everything else."""
         builder.remark("\n# The operator counts")
         self.first = [one_colour(builder, self.colours, f"jug {jug} at the start") for jug in task.jugs]
         self.last = [one_colour(builder, self.colours, f"jug {jug} at the end") for jug in task.jugs]
@@ -75,7 +81,7 @@ class CountModel:
         self._limit_last_move()
 
     def solution(self) -> OperatorCounts:
-        """The counts that the builder has just found."""
+        """The operator counts in the solution that CP-SAT has just found."""
 
         def colours(jugs: Sequence[Sequence[Lit]]) -> tuple[int, ...]:
             return tuple(list(map(self._builder.holds, literals)).index(True) for literals in jugs)
@@ -90,9 +96,9 @@ class CountModel:
         return sum(self.pluses[jug, colour] + self.minuses[jug, colour] for jug in self.task.jugs)
 
     def _add_cell(self, jug: int, colour: int) -> None:
-        """A net count, as the difference of two numbers of which at least one is 0."""
+        """Add the net count of one jug and colour, as two variables: -3 is stated as 0 pluses and 3 minuses."""
         model, cell = self._model, (jug, colour)
-        if colour == 1 == self.colours[-1]:  # With two colours, what one gains the other loses.
+        if colour == 1 == self.colours[-1]:  # With only two colours, a plus for one is a minus for the other.
             self.pluses[cell], self.minuses[cell] = self.minuses[jug, 0], self.pluses[jug, 0]
             return
         most = self._horizon if self.task.capacities[jug] else 0
@@ -104,7 +110,7 @@ class CountModel:
         model.add(self.pluses[cell] == 0).only_enforce_if(~is_positive)
 
     def _place(self, colour: int, wanted: Target) -> None:
-        """One of the jugs that may hold the amount ends with its colour. For a total, all of them do."""
+        """Exactly one of the jugs that may hold the wanted amount ends with `colour`. For a total, every jug does."""
         ends = [self.last[jug][colour] for jug in self.task.jugs]
         self._model.add_bool_and(~end for jug, end in enumerate(ends) if jug not in wanted.jugs)
         if isinstance(self.task.goal, Total):
@@ -113,7 +119,11 @@ class CountModel:
             self._builder.exactly_one(ends)
 
     def _count_loads(self, colour: int, wanted: Target) -> None:
-        """Each whole load that the amount takes from a jug counts twice: the jug is filled, and then emptied."""
+        """Tie each jug's net count for `colour` to the number of its loads that go into the wanted amount.
+
+        A load takes two moves, one to fill the jug and one to empty it. The jug that ends with the amount saves one:
+        in 6 = 2×9 − 3×4, the two loads of the 9 give a net count of 3.
+        """
         task, model, sizes = self.task, self._model, []
         for jug, loads in enumerate(self._loads(colour, wanted.amount)):
             first = self.first[jug][colour]
@@ -122,14 +132,15 @@ class CountModel:
             sizes.append(model.new_int_var(0, self._horizon + len(task.jugs), f"size of jug {jug}, colour {colour}"))
             model.add(sizes[-1] >= coefficient)
             model.add(sizes[-1] >= -coefficient)
-        # This follows from the rest, but lets the solver cut before it knows which jug ends with the amount.
+        # The other constraints imply this limit on the loads. Stating it lets the solver reject an equation that needs
+        # too many moves before it has chosen which jug ends with the amount.
         model.add(sum(sizes) <= self.moves + (len(task.jugs) if isinstance(task.goal, Total) else 1))
 
     def _loads(self, colour: int, amount: int) -> list[Any]:
-        """How many times each capacity goes into the amount, beside the start levels of some partly full jugs.
+        """A variable for each jug: how many times its capacity goes into `amount`, such as -3 and 2 in 6 = -3×4 + 2×9.
 
-        CP-SAT is poor at that equation as written. So its solutions are given as one of them plus whole multiples of
-        a few short vectors, which leaves only small numbers.
+        The sum may also use the start level of each partly full jug once. CP-SAT is poor at such an equation, so it is
+        given one solution plus any multiples of a few short vectors that add up to no water: (-3, 2) + k×(9, -4).
         """
         task, model, horizon = self.task, self._model, self._horizon
         partly_full = [jug for jug in task.jugs if 0 < task.start[jug] < task.capacities[jug]]
@@ -141,9 +152,10 @@ class CountModel:
             self._builder.clause([])
             return []
         unknowns: list[Any] = found.solution
-        # The longest vectors have the fewest multiples, so the solver should choose theirs first.
+        # The longest vectors of the basis come first. Few multiples of them fit, so the solver has least to try there.
         for vector, span in reversed(list(zip(solutions.basis, found.multiples, strict=True))):
-            if len(span) > 1:  # Otherwise the multiple is 0, and the vector's entries may be too large for CP-SAT.
+            # A vector whose only possible multiple is 0 is left out, since its entries may be too large for CP-SAT.
+            if len(span) > 1:
                 multiple = model.new_int_var(span[0], span[-1], f"multiple {len(self._multiples)}")
                 unknowns = [unknown + entry * multiple for unknown, entry in zip(unknowns, vector, strict=True)]
                 self._multiples.append(multiple)
@@ -154,13 +166,20 @@ class CountModel:
         return loads
 
     def _order_equal_amounts(self) -> None:
-        """Equal amounts that may go in the same jugs can swap colours, so they take their jugs in order."""
+        """In a goal such as the amounts 4 and 4, the first 4 must end in a lower-numbered jug than the second.
+
+        The two could swap colours, so this loses no plan, and spares the solver from trying both ways.
+        """
         for (one, wanted), (other, also_wanted) in pairwise(enumerate(self._wanted)):
             for jug in self.task.jugs if wanted == also_wanted else ():
                 self._builder.implies([self.last[jug][other]], [ends[one] for ends in self.last[:jug]])
 
     def _limit_last_move(self) -> None:
-        """If only one jug can end empty or full, the last move left it so, and no other move counts for its colour."""
+        """Use what a goal on every jug tells us about the last move.
+
+        Every move leaves a jug empty or full. In the goal (4, 4, 0) of the jugs 8, 5, 3, only jug 2 is so, and so the
+        last move emptied it. That move is then the only one that counts for its colour.
+        """
         task, goals = self.task, one_jug_goals(self.task)
         extreme = [goal for goal in goals if _may_be_extreme(task, goal)]
         if len(goals) == len(task.jugs) and len(extreme) == 1 and extreme[0] in self._wanted and not met_at_start(task):
@@ -168,17 +187,21 @@ class CountModel:
 
 
 def coloured_amounts(task: Task) -> list[Target]:
-    """The amounts that have a colour of their own, each with the jugs that may hold it."""
+    """The goal's amounts, each with the jugs that may hold it. An amount's place in this list is its colour."""
     if isinstance(task.goal, Total):
         return [Target(task.goal.amount, tuple(task.jugs))]
     wanted = sorted(one_jug_goals(task), key=lambda goal: (not _may_be_extreme(task, goal), goal.amount))
     if len(wanted) == len(task.jugs) > 1 and not task.can_fill and not task.can_empty:
-        wanted.pop()  # Sealed jugs have no other use for the last colour, so this amount takes it.
+        # The extra colour stands for the tap, the drain and free jugs. With none of those, an amount can use it.
+        wanted.pop()
     return wanted
 
 
 def growth(task: Task) -> float:
-    """By how much to raise a limit under which there are no counts. With more unknowns, it must rise more slowly."""
+    """The factor by which to raise a limit on moves or cost when no operator counts fit under it.
+
+    It is 4 for two jugs and one amount. With many jugs or amounts it is smaller, since the search then grows faster.
+    """
     return float(_GROWTH_OF_WORK ** (1 / max((len(task.jugs) - 1) * len(coloured_amounts(task)), 2)))
 
 
@@ -193,9 +216,10 @@ def one_colour(builder: Builder[Any], colours: range, label: str) -> list[Lit]:
 
 
 def _starts_full(task: Task, jug: int) -> bool:
-    """Such a jug's start level is one of its loads."""
+    """Whether the jug is full at the start. Its water is then counted as one load, and not as a start level."""
     return 0 < task.start[jug] == task.capacities[jug]
 
 
 def _may_be_extreme(task: Task, goal: Target) -> bool:
+    """Whether the jug that ends with this amount can be empty or full."""
     return any(goal.amount in (0, task.capacities[jug]) for jug in goal.jugs)

@@ -1,4 +1,7 @@
-"""Find the cheapest operator counts, and then a plan that has just those counts. Most puzzles need no more."""
+"""The short cut past the horizon loop: find the operator counts with the fewest moves, then put those moves in order.
+
+The counts (counts.py) give a lower bound, and a plan that has just those counts attains it. That settles most puzzles.
+"""
 
 from collections.abc import Collection, Generator
 from dataclasses import replace
@@ -18,25 +21,32 @@ from jugplan.solving.steps import Lit
 from jugplan.solving.unrolling import Unrolling
 
 COUNTS_ASSUME = ORDINARY_MOVES
-"""The operator counts, with or without a step model."""
+"""The operator counts are sound only if every move is a fill, an empty or a pour, so a user's rule turns them off."""
 _FIRST_HORIZON = 4
-"""Most puzzles need more moves than this, so smaller horizons get no call of their own."""
+"""The first call to the count model allows this many moves. Few puzzles need fewer, so starting lower wastes calls."""
 _FEW_JUGS, _SHORT_PLAN = 4, 100
-"""Past either, the linear relaxation saves most of the conflicts. Below both, it takes longer than the search."""
+"""The count model uses CP-SAT's linear relaxation only with more jugs, or more moves, than these. There it saves most
+of the solver's conflicts; on a smaller model it costs more time than it saves."""
 _ORDERING_CONFLICTS = 3000
-"""Fixed counts that have a plan need about five conflicts a move. They get twice that, and this many more."""
+"""The solver gives up on ordering a set of counts after this many conflicts, plus ten for each move. Where an order
+exists, finding it takes about five conflicts a move."""
 
 
 class BoundOnMoves(NamedTuple):
+    """What the count model has proved about the number of moves in any plan."""
+
     bound: LowerBound = LowerBound(0, NeverNegative())
     counts: OperatorCounts | None = None
-    """Counts that need just that many moves, if the solver found any."""
+    """Operator counts with exactly `bound.moves` moves, or None if the solver has found no counts."""
 
 
 def fewest_move_counts(
     task: Task, encoding: type[AnyEncoding], options: Options
 ) -> Generator[Event, None, BoundOnMoves]:
-    """Allow more moves until the count model has a solution. CP-SAT solves it, whatever the encoding."""
+    """Find the operator counts with the fewest moves, by raising a limit on the moves until some counts fit under it.
+
+    CP-SAT does this, whatever the encoding. Under --no-bounds or a user's rule, the result is just a bound of 0.
+    """
     counted, horizon = BoundOnMoves(), _FIRST_HORIZON
     yield counted.bound
     if not (options.bounds and COUNTS_ASSUME.holds_for(task)):
@@ -46,7 +56,7 @@ def fewest_move_counts(
     while not counted.counts and counted.bound.moves <= options.max_moves:
         horizon = min(horizon, options.max_moves)
         yield Working(horizon=horizon)
-        if not (found := (yield from _cheapest_within(task, options, horizon))):
+        if not (found := (yield from _fewest_within(task, options, horizon))):
             break
         counted = found
         yield counted.bound
@@ -54,7 +64,8 @@ def fewest_move_counts(
     return counted
 
 
-def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Event, None, BoundOnMoves | None]:
+def _fewest_within(task: Task, options: Options, horizon: int) -> Generator[Event, None, BoundOnMoves | None]:
+    """Solve the count model once, with at most `horizon` moves. Returns None if CP-SAT could not decide it."""
     from jugplan.backends.cpsat import CpSatBuilder
 
     builder, models = CpSatBuilder(options), []
@@ -70,7 +81,7 @@ def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Ev
     counts = models[0].solution() if answer else None
     if counts and not counts.moves:
         return BoundOnMoves(counts=counts)
-    if counts:  # That they are the cheapest refutes the horizon below them.
+    if counts:  # If the best counts have 8 moves, this call has proved that no plan has 7, and is reported as that.
         call = replace(call, horizon=counts.moves - 1, outcome="refuted")
     yield replace(call, counts_only=True)
     if answer is None:
@@ -82,8 +93,12 @@ def _cheapest_within(task: Task, options: Options, horizon: int) -> Generator[Ev
 def plan_with_counts(
     task: Task, encoding: type[AnyEncoding], options: Options, counts: OperatorCounts, without: Collection[Move] = ()
 ) -> Generator[Event, None, Plan | None]:
-    """Ask the step model to order the moves of these counts, `without` some moves. Failing to do so proves nothing."""
-    # The counts may use the one of two equal jugs that `symmetry` would not, and `order` saves less than it costs.
+    """Ask the step model for a plan that has exactly these counts, and makes none of the moves in `without`.
+
+    Returns None if none is found. That proves nothing, since other counts with as many moves may have a plan.
+    """
+    # Two pruning switches are turned off. Of two equal jugs, `symmetry` makes the first be used first, but the counts
+    # may use only the second. And with the counts fixed, `order` costs more time than it saves.
     unrolling = Unrolling(task, encoding, replace(options, prune=set(options.prune) - {"symmetry", "order"}))
 
     def build(horizon: int) -> list[Lit]:

@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from jugplan.backends.smt import SmtBuilder
 
 Value = TypeVar("Value")
-"""The variables that stand for one level."""
+"""What an encoding uses for one jug's level, such as a CP-SAT integer or a list of bits."""
 
 
 @dataclass(frozen=True, slots=True)
 class Level(Generic[Value, Lit]):
-    """One jug at one step: the encoding's variables, and the two literals that every move needs."""
+    """One jug at one time: the encoding's variables for its level, and literals for whether it is empty or full."""
 
     capacity: int
     value: Value
@@ -36,19 +36,23 @@ class Level(Generic[Value, Lit]):
 
 
 class Encoding(Plugin, Generic[Value, Lit]):
-    """Four methods make an encoding. The core adds the moves, rules, goals, limits and decoding."""
+    """How a solver represents levels and pours. A subclass writes `level`, `equals`, `unchanged` and `pour`.
+
+    jugplan adds the rest: the choice of move, bans, the goal, and reading the plan from a solution.
+    """
 
     backend: ClassVar[Backend]
     keeps: ClassVar[Keeps] = "every-step"
     when_may_be_list: ClassVar[bool] = False
-    """Whether `when` in `pour` may also be a list of literals that must all hold. That saves a variable."""
+    """Whether `pour` also accepts a list of literals as `when`, meaning that all of them hold. If not, jugplan adds a
+    variable that stands for the whole list."""
 
     builder: Builder[Lit]
     task: Task
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if "pour" in vars(cls):  # An inherited setting was about the inherited `pour`.
+        if "pour" in vars(cls):  # A subclass's own `pour` may not accept a list, even if its parent's did.
             cls.when_may_be_list = vars(cls).get("when_may_be_list", False)
 
     def __init__(self, capacities: Sequence[int], options: Options) -> None:
@@ -58,13 +62,16 @@ class Encoding(Plugin, Generic[Value, Lit]):
 
     @classmethod
     def new_builder(cls, options: Options) -> Builder[Lit]:
-        """An empty formula. This refuses any parameter that the solver does not take."""
+        """Start an empty formula for this encoding's solver. Raises InputError for a --param that it does not take."""
         cls.backend.user_parameters(options)
         return cls.backend.load()(options)
 
     @classmethod
     def on(cls, builder: Builder[Lit], task: Task, capacities: Sequence[int], options: Options) -> Self:
-        """An instance that writes to `builder`. That is set before `__init__` runs, so a subclass can use it there."""
+        """Make an encoding that writes to `builder`.
+
+        `self.builder` and `self.task` are set before `__init__` runs, so that a subclass's `__init__` can use them.
+        """
         encoding = cls.__new__(cls)
         encoding.builder, encoding.task = builder, task
         cls.__init__(encoding, capacities, options)
@@ -91,7 +98,7 @@ class Encoding(Plugin, Generic[Value, Lit]):
         source_after: Level[Value, Lit],
         target_after: Level[Value, Lit],
     ) -> None:
-        """If `when` is true, water runs until the source is empty or the target full. That may be none."""
+        """If `when` is true, water runs until the source is empty or the target full. It may be that no water runs."""
 
     @classmethod
     def level_size(cls, capacity: int) -> int:
@@ -136,7 +143,7 @@ class SmtEncoding(Encoding[Value, Any]):
 
     @cached_property
     def z3(self) -> Any:
-        """The library. An encoding that uses this in place of an import can be listed where Z3 is not installed."""
+        """The `z3` module. Use this in place of `import z3`, so that the encoding's file loads even without Z3."""
         return import_module("z3")
 
 
@@ -157,7 +164,10 @@ _Operand = TypeVar("_Operand", bound=Hashable)
 
 
 def shared(method: Callable[[_Owner, _Operand, _Operand], Value]) -> Callable[[_Owner, _Operand, _Operand], Value]:
-    """Build a symmetric function of two values, such as their sum, once for the pours in both directions."""
+    """Decorate a method of two values so that (a, b) and (b, a) share one result, which is built only once.
+
+    For example, `pour 0 1` and `pour 1 0` both need the sum of the two levels, and can use the same adder.
+    """
 
     @wraps(method)
     def once(self: _Owner, first: _Operand, second: _Operand) -> Value:

@@ -1,4 +1,7 @@
-"""What a step model can prove. `by` is the encoding, and the premise is the bound that deepening started from."""
+"""The proofs that the planner gives for its bounds, each able to put itself into words.
+
+A proof's `by` names who made it, such as the encoding. Its `premises` are the earlier proofs that it builds on.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class _FromStepModel(Evidence):
     constraints: tuple[str, ...] = ()
-    """The user's constraints in the model. The proof holds only if they are sound."""
+    """The names of the user's rule and constraints that were in the model. The proof holds only if they are sound."""
 
     @property
     def prover(self) -> str:
@@ -27,7 +30,7 @@ class _FromStepModel(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class RefutedHorizons(_FromStepModel):
-    """No plan has from `first` to `last` moves."""
+    """The step model has no plan of `first` to `last` moves. If `first` is not 0, the premise rules out fewer."""
 
     first: int
     last: int
@@ -42,12 +45,12 @@ class RefutedHorizons(_FromStepModel):
 
 @dataclass(frozen=True, kw_only=True)
 class RefutedByCounts(Evidence):
-    """The count model has no solution within `horizon` moves. No encoding or constraint of the user's is in it."""
+    """No operator counts have `horizon` moves or fewer, so no plan has. This relies on none of the user's plug-ins."""
 
     by: str = "cpsat"
     horizon: int
     cheapest: CheapestCombination | None = None
-    """For a goal on one jug, the solver's cheapest counts."""
+    """For a goal on one jug, the counts with the fewest moves as an equation to show, such as 6 = 2×9 − 3×4."""
 
     def explain(self, task: Task) -> str:
         moves = counted(self.horizon, "move")
@@ -58,7 +61,7 @@ class RefutedByCounts(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperCounts(Evidence):
-    """No solution of the count model costs less than `cost`."""
+    """No operator counts cost less than `cost`, so no plan does."""
 
     cost: int
     cheapest: CheapestCombination | None = None
@@ -74,7 +77,10 @@ class NoCheaperCounts(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class NoLongerPath(Evidence):
-    """No sequence of more than `horizon` moves avoids repeating a state, and the premise rules out the others."""
+    """The puzzle has no plan. A shortest plan repeats no state, but every path of more than `horizon` moves does.
+
+    The premise rules out the plans of up to `horizon` moves.
+    """
 
     horizon: int
 
@@ -86,7 +92,9 @@ class NoLongerPath(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperPath(_FromStepModel):
-    """The premise rules out plans of fewer than `first` moves."""
+    """The plan in hand is the cheapest. No plan of `first` to `horizon` moves costs less, nor does any longer path that
+    repeats no state. The premise rules out plans of fewer than `first` moves.
+    """
 
     first: int
     horizon: int
@@ -102,7 +110,7 @@ class NoCheaperPath(_FromStepModel):
 
 @dataclass(frozen=True, kw_only=True)
 class ShortestAtLeastCost(Evidence):
-    """The premise bounds the cost, and no shorter plan meets that bound."""
+    """The plan in hand costs just what the first premise proves it must, and no shorter plan costs so little."""
 
     def explain(self, task: Task) -> str:
         return self.premises[0].explain(task)
@@ -114,7 +122,10 @@ def refuted_up_to(horizon: int, model: "Unrolling", first: int, premise: Evidenc
 
 
 def combination_of(task: Task, counts: "OperatorCounts") -> CheapestCombination | None:
-    """The counts as an equation, if the goal is on one jug. An equation such as 5 = 1×5 would explain nothing."""
+    """The counts as an equation, such as 6 = 2×9 − 3×4.
+
+    None unless the goal is on one jug and takes two moves or more, since 5 = 1×5 would explain nothing.
+    """
     if counts.moves <= 1 or len(one_jug_goals(task)) != 1:
         return None
     jug = counts.last.index(0)
@@ -123,7 +134,7 @@ def combination_of(task: Task, counts: "OperatorCounts") -> CheapestCombination 
 
 
 def with_breakdown(bound: LowerBound, plan: Plan) -> LowerBound:
-    """The same bound, which now also says how many moves of each kind the plan with its counts has."""
+    """Add to a bound's explanation how many fills, pours and empties there are in `plan`, which attains the bound."""
     if not isinstance(evidence := bound.evidence, RefutedByCounts) or not evidence.cheapest:
         return bound
     kinds = Counter(move.kind for move in plan)

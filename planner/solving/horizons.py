@@ -13,24 +13,31 @@ from jugplan.solving.steps import Lit
 from jugplan.solving.strategies import HorizonStrategy, Linear, Window, tries
 
 Answer = Plan | Literal[False] | None
-"""A plan, so that only shorter ones are now of interest; False if no more plans are wanted from this horizon or
-below it; None if the solver could not decide."""
+"""What trying one horizon gives. After a plan, the loop tries only lower horizons. False means that this horizon and
+all below it are finished, so the loop goes higher. None means that the solver could not decide."""
 
 
 class HorizonSolver(Protocol):
-    """What is being looked for: a shortest plan, a cheapest plan, or every plan."""
+    """What the horizon loop calls. There is one for a shortest plan, one for a cheapest, and one to list every plan."""
 
     def solve(self, horizon: int, exact: bool, conflicts: int | None) -> Generator[Event, None, Answer]:
-        """With `exact`, all lower horizons are done, so only plans of just this length need be looked for."""
+        """Look for a plan of at most `horizon` moves, and give up after that many `conflicts`.
+
+        `exact` says that all lower horizons are finished, so only plans of exactly `horizon` moves are left to find.
+        """
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
-        """This horizon and all below it are done. Returns whether it is proved that no higher one can matter."""
+        """Called once `horizon` and all below it are finished. Returns True if the loop need not try a higher one."""
 
 
 def deepen(
     solver: HorizonSolver, window: Window, strategy: type[HorizonStrategy] = Linear
 ) -> Generator[Event, None, bool]:
-    """Narrow the window until no horizon is left in it. Returns whether that settles the solver's question."""
+    """Try the horizons in `window`, in the strategy's order, until none is left.
+
+    A refuted horizon raises the window's lower end, and a plan lowers its upper end. Returns True if the search is
+    complete, and False if it ended at the limit on moves or at a horizon that the solver could not decide.
+    """
     wanted = tries(strategy, window)
     while window.lower_bound < window.upper_bound:
         horizon, conflicts = next(wanted)
@@ -48,6 +55,7 @@ def deepen(
 
 
 def load_backend(backend: Backend) -> Iterator[Event]:
+    """Import the solver's library, and report when that starts and ends, so that it is not timed as solving."""
     if not backend.is_loaded:
         yield Working(loading=True)
         backend.load()
@@ -63,7 +71,10 @@ def attempt(
     guided: bool = False,
     probe: bool = False,
 ) -> Generator[Event, None, bool | None]:
-    """Call the solver once, under the assumptions `build(horizon)`. Returns True, False, or None for undecided."""
+    """Call the solver once, and report the call. Returns whether there is a solution, or None if that is undecided.
+
+    `build(horizon)` adds what the model needs, and returns the literals that are assumed true for this call only.
+    """
     yield Working(horizon=horizon)
     answer, call = measured(builder, horizon, build, conflicts)
     yield replace(call, guided=guided, probe=probe)
@@ -73,6 +84,7 @@ def attempt(
 def measured(
     builder: Builder[Any], horizon: int, build: Callable[[int], Sequence[Lit]], conflicts: int | None = None
 ) -> tuple[bool | None, Attempt]:
+    """Build the model and solve it. Returns the solver's answer, and a record of the call's times and sizes."""
     began, earlier_proofs = time.perf_counter(), builder.second_proof_seconds
     assumptions = build(horizon)
     built = time.perf_counter()

@@ -11,7 +11,7 @@ from jugplan.solving.plugin import Plugin
 from jugplan.solving.steps import Lit
 
 Conditions = Mapping[Move | None, Sequence[Lit]]
-"""For each choice, literals that are all true exactly when the step makes it. None is the choice to stay idle."""
+"""For each move, literals that are all true exactly when the step makes it. The key None stands for making no move."""
 
 
 class MoveEncoding(Plugin):
@@ -35,7 +35,7 @@ class MoveEncoding(Plugin):
 
 
 class Direct(MoveEncoding):
-    """One variable for each move."""
+    """A step has one Boolean for each move, and exactly one of them is true."""
 
     name = "direct"
     assumes = NOTHING
@@ -47,7 +47,10 @@ class Direct(MoveEncoding):
 
 
 class Split(MoveEncoding):
-    """One variable for each source and one for each target. From the tap to the drain is the idle step."""
+    """A step chooses where the water comes from and where it goes, with one Boolean for each source and each target.
+
+    `fill 0` goes from the tap to jug 0. Choosing the tap and the drain makes no move.
+    """
 
     name = "split"
 
@@ -81,7 +84,7 @@ class Split(MoveEncoding):
 
 
 class Log(MoveEncoding):
-    """The move's number in binary."""
+    """A step holds the number of its move in binary, so that 8 choices take 3 Booleans."""
 
     name = "log"
     assumes = NOTHING

@@ -11,7 +11,7 @@ from jugplan.model.errors import quoted, unknown
 from jugplan.model.options import Spec
 
 Keeps = Literal["every-step", "reachable-states", "some-best-plan"]
-"""From the strongest promise to the weakest.
+"""What an encoding or a constraint promises to leave possible in the step model, from the most to the least.
 
 every-step: each move from each state, even one that cannot be reached or that shifts no water.
 reachable-states: each sequence of legal moves from the start.
@@ -23,12 +23,16 @@ _Result = TypeVar("_Result")
 
 
 class Plugin(ABC):  # noqa: B024
-    """A parameter is any public class attribute, added by a subclass, that holds a number, a string or a bool."""
+    """The base of every class that a user can plug in, such as an encoding or a constraint.
+
+    A subclass's public attributes that hold a number, a string or a bool are its *parameters*, which `using` can set.
+    """
 
     name: ClassVar[str]
-    """What results and reports call it. Unless the class sets it, the class's own name."""
+    """What results and reports call the plug-in. The default is the name of its class."""
     assumes: ClassVar[Assumes] = ORDINARY_MOVES
-    """A subclass is new code, so it does not inherit the claim to be safe under a rule."""
+    """The puzzles for which the plug-in is sound. To run with a user's rule, a class must say so itself: a subclass is
+    new code, so it does not inherit `ordinary_moves=False`."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -39,7 +43,7 @@ class Plugin(ABC):  # noqa: B024
 
     @classmethod
     def using(cls, **values: object) -> type[Self]:
-        """A subclass with other values for some parameters. A value may be given as text."""
+        """A subclass with other values for some parameters, as in `Radix.using(radix=4)`. The text "4" will do too."""
         import msgspec
 
         core = {key for base in cls.__mro__ if base.__module__.startswith("jugplan.solving") for key in vars(base)}
@@ -60,12 +64,15 @@ class Plugin(ABC):  # noqa: B024
 
 
 def chosen(spec: Spec, built_in: Iterable[type[_Kind]] = ()) -> type[_Kind]:
-    """The class that an option stands for. Any but a built-in one must have been loaded by `plugins` already."""
+    """The class for an option such as `strategy`, which holds either a class or the name of one in `built_in`.
+
+    `plugins.registry.loaded` has already turned any other name or file into a class.
+    """
     return spec if isinstance(spec, type) else {plugin.name: plugin for plugin in built_in}[spec]
 
 
 def result_of(method: Callable[..., _Result], *arguments: object) -> _Result:
-    """Call a plug-in's method. A forgotten `return` is named here, before it can fail somewhere in the core."""
+    """Call a plug-in's method. If its author forgot `return`, raise a PluginError that says where it is."""
     if (result := method(*arguments)) is None:
         place = f"{method.__code__.co_filename}:{method.__code__.co_firstlineno}"
         raise PluginError(f"{method.__qualname__} at {place} returned nothing")

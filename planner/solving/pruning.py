@@ -26,7 +26,7 @@ class NoOps(Constraint):
 
 
 class Undo(Constraint):
-    """No move comes straight after its reverse, since the second move alone reaches the same state."""
+    """No move comes straight after its reverse. `fill 0` and then `empty 0` reach the same state as `empty 0` alone."""
 
     name = "undo"
     keeps = "some-best-plan"
@@ -39,17 +39,20 @@ class Undo(Constraint):
 
 
 class Order(Constraint):
-    """Two moves in a row that share no jug come in the order of the move list."""
+    """Two moves in a row that share no jug could swap, so only one order is allowed: `fill 0` before `fill 1`."""
 
     name = "order"
     keeps = "some-best-plan"
-    assumes = Assumes(nothing_forbidden=True)  # Swapping two moves passes through another state.
+    # Swapping two moves changes the state between them, and the new state might be a forbidden one.
+    assumes = Assumes(nothing_forbidden=True)
 
     def constrain(self, step: Step) -> None:
         builder, previous = self.builder, step.previous
         if previous is None:
             return
-        ranked_later = builder.negated(builder.true)  # Whether the previous move comes after this group in the list.
+        # The loop takes the moves from the highest rank down. `ranked_later` is true if the previous step's move has a
+        # higher rank than the moves in hand. One of those may then follow it only if the two share a jug.
+        ranked_later = builder.negated(builder.true)
         for _, group in groupby(sorted({**previous.conditions, **step.conditions}, key=_rank, reverse=True), _rank):
             moves = list(group)
             for move in filter(step.conditions.__contains__, moves):
@@ -58,18 +61,19 @@ class Order(Constraint):
             ranked_later = builder.boolean()
             for reason in reasons:
                 builder.implies(reason, [ranked_later])
-            builder.implies([ranked_later], [reason[0] for reason in reasons])  # Not needed, but saves decisions.
+            # This makes `ranked_later` false when nothing makes it true, so the solver need not guess its value.
+            builder.implies([ranked_later], [reason[0] for reason in reasons])
 
 
 class Symmetry(Constraint):
-    """Of two interchangeable jugs, the later one is not touched first."""
+    """If two jugs are alike in every way, no move uses the higher-numbered one before the other has been used."""
 
     name = "symmetry"
     keeps = "some-best-plan"
 
     @cached_property
     def _twins(self) -> dict[int, int]:
-        """For each jug that has any, the next jug that is interchangeable with it."""
+        """Maps each jug to the next one that is just like it. Empty jugs of 3, 5, 3 and 3 give {0: 2, 2: 3}."""
         twins: dict[int, int] = {}
         for first, second in combinations(self.task.jugs, 2):
             if first not in twins and _interchangeable(self.task, first, second):
@@ -99,11 +103,11 @@ class Structure(Constraint):
 
 SWITCHES: dict[str, type[Constraint]] = {each.name: each for each in (NoOps, Undo, Order, Symmetry, Structure)}
 SAFE_WITH_ANY_PRUNING: set[Switch] = {"no-ops", "undo"}
-"""Every plan of fewest moves obeys these, so they are sound whichever such plan another constraint keeps."""
+"""Every shortest plan obeys these two switches, so they stay on beside a plug-in that keeps only one shortest plan."""
 
 
 def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
-    """The wanted switches and users' constraints that are sound together for this task."""
+    """The pruning to use: the `--prune` switches and the user's constraints, less any that could lose the optimum."""
     wanted: list[type[Constraint]] = list(map(chosen, options.constraints))
     if not task.objective.counts_moves:
         # A plug-in that keeps "some-best-plan" promises only a plan of fewest moves. It may drop every cheapest plan.
@@ -123,16 +127,20 @@ def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) ->
 
 
 def unpruned(options: Options) -> Options:
-    """The options for a model that holds every legal plan."""
+    """The options for a model that keeps every legal plan. Only `no-ops` stays on, since it bars only illegal moves."""
     return replace(options, prune=["no-ops"], constraints=())
 
 
 def _rank(move: Move) -> tuple[int, int]:
-    """A move's place in the list. Pours from one jug tie, which does no harm because they share that jug."""
+    """The order that the `order` switch enforces: fills, then empties, then pours, each by their first jug.
+
+    Pours from one jug have the same rank. That does no harm, since only moves that share no jug are put in order.
+    """
     return ("fill", "empty", "pour").index(move.kind), move.jugs[0]
 
 
 def _interchangeable(task: Task, first: int, second: int) -> bool:
+    """Whether swapping the two jugs leaves the puzzle the same: its jugs, goal, moves, costs and forbidden states."""
     traits: list[Sequence[object]] = [task.capacities, task.start]
     match task.goal:
         case Target(_, jugs):

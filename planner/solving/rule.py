@@ -21,7 +21,11 @@ _MOVE_SECONDS = 2
 
 
 class Rule(Plugin):
-    """Moves that are added to the ordinary ones. It says twice what they do, so that one mistake cannot fool both."""
+    """Subclass this to add moves to the ordinary ones.
+
+    A rule says twice what its moves do: in `apply` for the reference's search, and in `constrain` for the solver. A
+    mistake in one of the two then shows up as a disagreement.
+    """
 
     def __init__(self, capacities: State) -> None:
         self.capacities, self.jugs = capacities, range(len(capacities))
@@ -44,7 +48,7 @@ class Rule(Plugin):
 
 
 class CheckedRule:
-    """A rule as jugplan calls it. Whatever goes wrong in the user's code becomes a PluginError that names the place."""
+    """Wraps a user's Rule for one set of jugs. An error, hang or bad value in their code becomes a PluginError."""
 
     def __init__(self, plugin: type[Rule], capacities: State) -> None:
         self.plugin, self.name, self._capacities = plugin, plugin.name, capacities
@@ -78,7 +82,10 @@ class CheckedRule:
         return state if tuple(levels) == state else tuple(levels)
 
     def constrain(self, model: Any, when: Sequence[Any], move: Move, before: Sequence[Any], after: Any) -> None:
-        """Each constraint that the user adds is made conditional here, so none can be left to bind another move."""
+        """Add the user's constraints for `move` to the model, so that they hold only if all the literals `when` do.
+
+        The condition is added here, since a user who forgot it would constrain every other move too.
+        """
         first = len(model.proto.constraints)
         self._call(math.inf, self._rule.constrain, model, move, tuple(before), {jug: after[jug] for jug in move.jugs})
         if first == len(model.proto.constraints):
@@ -103,7 +110,7 @@ class CheckedRule:
         return pickled(self.plugin, "rule")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The class's code travels too, since another process may be unable to import it."""
+        """Pickle the rule together with its class's code, since a worker process may be unable to import the class."""
         return _restored, (self._pickled, self._capacities)
 
     def __eq__(self, other: object) -> bool:

@@ -20,10 +20,11 @@ from jugplan.solving.strategies import STRATEGIES, Window
 from jugplan.solving.unrolling import Lit, Unrolling
 
 _FEW_STATES = 10_000
-"""With more states than this, showing that every path comes to an end takes too long."""
+"""The solver can prove that there is no plan by showing that every long path repeats a state. It tries that only on
+puzzles with at most this many states, since on larger ones it takes too long."""
 _FEW_LEVELS = 500
-"""Under a rule, jugs that hold at most this much in all get a literal for each level, so that the solver can learn
-which states fail. For examples/plugins/marks.py, that cuts the conflicts at horizon 5 from 35,000 to 12,000."""
+"""With a user's rule, if the capacities add up to at most this, each possible level gets a literal, so that the solver
+can learn which states fail. For examples/plugins/marks.py, conflicts at horizon 5 fall from 35,000 to 12,000."""
 
 
 def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options, fewest: BoundOnMoves) -> Iterator[Event]:
@@ -39,7 +40,10 @@ def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options, few
 
 
 class ShortestPlan:
-    """Decides each horizon with one step model that grows. On CP-SAT it holds the operator counts too."""
+    """The horizon loop's search for fewest moves. It keeps one step model, and adds steps as the horizon grows.
+
+    On CP-SAT the model also holds the operator counts, unless the bounds are off.
+    """
 
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options, bound: LowerBound) -> None:
         self._name, self._bound = encoding.name, bound
@@ -47,8 +51,9 @@ class ShortestPlan:
         self._model = self._new_model()
         has_counts = options.bounds and encoding.backend.integers and COUNTS_ASSUME.holds_for(task)
         self._colours = Colours(self._model) if has_counts else None
-        # A small puzzle may have no plan because every path comes to an end. Under classic rules arithmetic decides
-        # that, and under `auto` the search does.
+        # From horizon 8 on, `is_last` may try to prove that there is no plan, because every longer path repeats a
+        # state. That is needless under classic rules, where arithmetic tells whether there is a plan, and under
+        # `--cross-check auto`, where the reference's search tells it sooner.
         may_end = not task.is_classic and math.prod(capacity + 1 for capacity in task.capacities) <= _FEW_STATES
         is_worthwhile = may_end and options.cross_check != "auto" and encoding.backend.integers
         self._look_for_end_at = 8 if is_worthwhile else math.inf

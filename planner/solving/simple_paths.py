@@ -1,4 +1,7 @@
-"""The simple-path constraint: no state comes twice. A best plan is a simple path, and these are finitely many."""
+"""The simple-path constraint: no state comes twice.
+
+A best plan never repeats a state. So if no path of K moves avoids a repeat, no horizon from K on need be tried.
+"""
 
 import math
 from typing import Any
@@ -6,15 +9,16 @@ from typing import Any
 from jugplan.solving.unrolling import Lit, Unrolling
 
 PROOF_CONFLICTS = 5_000
-"""Showing that no simple path exists can be as hard as a pigeonhole proof, so each try is kept short."""
+"""The solver gets this many conflicts to show that every path of some length repeats a state. Such a proof can take
+exponentially long, so it is better to give up and try again at a later horizon."""
 
 _MAX_STATES = 2**40
 
 
 class SimplePaths:
-    """Forbids repeated states, on a back end with integers.
+    """Forbids repeated states in a CP-SAT step model, by giving each state a number and making the numbers differ.
 
-    If the states are too many to number, it forbids nothing. "There is no such path" is then still sound.
+    With too many states to number, it forbids nothing. That only allows more paths, so a refutation is still sound.
     """
 
     def __init__(self, unrolling: Unrolling) -> None:
@@ -22,7 +26,7 @@ class SimplePaths:
         self._numbers: list[Any] = []
 
     def of_length(self, horizon: int) -> list[Lit]:
-        """The assumptions that ask for a path of `horizon` moves. The model must have no later steps."""
+        """The assumptions that ask for `horizon` moves that repeat no state. The model must have no later steps."""
         unrolling = self._unrolling
         unrolling.extend(horizon)
         radices = [capacity + 1 for capacity in unrolling.task.capacities]

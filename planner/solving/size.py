@@ -1,4 +1,4 @@
-"""Refuse a formula that cannot work before any time is spent on building it."""
+"""Estimate the size of a formula, so that one that is too large is refused before any time is spent building it."""
 
 from pkgutil import resolve_name
 
@@ -9,11 +9,15 @@ from jugplan.solving.encoding import AnyEncoding
 MAX_CONSTRAINTS = 30_000_000
 USE_COUNTING = "leave out --encoding, so that a long plan can come from counting"
 _COMPACT = {"cpsat": "cpsat:CpSat", "sat-binary": "sat_binary:SatBinary", "smt-bv": "smt_bv:SmtBv"}
-"""The encodings that a refusal may suggest, since they grow slowly with the capacities."""
+"""The encodings that the error for too large a formula may suggest, since they grow slowly with the capacities."""
 
 
 def gauge_capacity(task: Task) -> int | None:
-    """A total is measured by pouring every jug into an extra one, the gauge, which holds one more than the total."""
+    """The capacity of the *gauge*, or None if the goal needs none.
+
+    The gauge is an extra jug, into which the model pours a copy of every jug to test a goal on their total. It holds
+    one more than that total, so that too much water does not look like just enough.
+    """
     if isinstance(task.goal, Total) and task.goal.amount <= sum(task.capacities):
         return task.goal.amount + 1
     return None
@@ -37,7 +41,10 @@ def check_size(
     if_too_long: str = USE_COUNTING,
     alternatives: tuple[str, ...] = ("cpsat", "sat-binary"),
 ) -> None:
-    """Raise TooLarge, naming the `alternatives` that fit. `if_too_long` is the advice where none does."""
+    """Raise TooLarge if the encoding would need too many constraints for `horizon` steps.
+
+    The message suggests the encodings among `alternatives` that would fit. If none would, it advises `if_too_long`.
+    """
     if (size := estimated_size(encoding, task, horizon)) > MAX_CONSTRAINTS:
         compact = [name for name in alternatives if name == "cpsat" or task.objective.counts_moves]
         classes = {name: resolve_name(f"jugplan.encodings.{_COMPACT[name]}") for name in compact}

@@ -11,7 +11,7 @@ from jugplan.model import Move, Task
 from jugplan.solving.encoding import AnyEncoding, Level, level_is
 from jugplan.solving.plugin import Keeps, Plugin
 
-Lit = Any  # Each back end has its own type of literal; the core only passes them around.
+Lit = Any  # A literal: a Boolean variable or its negation. Each solver library has its own type for one.
 Jug = Level[Any, Lit]
 
 
@@ -20,21 +20,24 @@ class Step:
     """A step makes exactly one of the moves, or is idle."""
 
     time: int
-    """The first step is 1."""
+    """The step's number, counted from 1."""
     before: Sequence[Jug]
     after: Sequence[Jug]
     conditions: Mapping[Move, Sequence[Lit]]
     """For each move, literals that are all true exactly when the step makes it."""
     idle: Lit
     touched: Sequence[Lit]
-    """For each jug, whether the move involves it."""
+    """For each jug, a literal that is true exactly when the step's move involves it."""
     previous: "Step | None"
     builder: Builder[Lit]
     _used: dict[int, Lit] = field(default_factory=dict)
 
     @cached_property
     def moves(self) -> dict[Move, Lit]:
-        """One literal for each move. Where the move encoding has none, they are made on first use."""
+        """For each move, a single literal that is true exactly when the step makes it.
+
+        The `split` and `log` move encodings have no such literals, so the first use of this adds them to the model.
+        """
         return {move: self.builder.all_of(condition) for move, condition in self.conditions.items()}
 
     def used(self, jug: int) -> Lit:
@@ -57,7 +60,7 @@ class Constraint(Plugin):
 
     @classmethod
     def applies(cls, task: Task) -> bool:
-        """For a condition that `assumes` cannot state. Where it is False, the constraint is left out."""
+        """Return False to leave the constraint out for this task, for a reason that `assumes` cannot express."""
         return True
 
     @abstractmethod
@@ -70,6 +73,9 @@ class Constraint(Plugin):
 
 
 def blockers(move: Move, before: Sequence[Jug]) -> list[Lit]:
-    """The move shifts no water exactly when one of these holds. A rule's move has none: it must change a level."""
+    """The literals that each mean that the move would shift no water: its source is empty, or its target is full.
+
+    For a move from a user's rule the list is empty, because the step model already makes such a move change a level.
+    """
     source, target = move.source, move.target
     return ([] if source is None else [before[source].empty]) + ([] if target is None else [before[target].full])

@@ -13,15 +13,17 @@ from jugplan.solving.plugin import Plugin, result_of
 
 @dataclass
 class Window:
+    """The horizons that are still worth trying: from `lower_bound` up to, but not including, `upper_bound`."""
+
     lower_bound: int
     """Every horizon below this is refuted."""
     upper_bound: int
-    """No horizon from here on is of interest: a plan this long is known, or it is past the limit."""
+    """The length of the shortest plan found so far. Until there is one, it is the limit on moves plus 1."""
     has_plan: bool = False
 
 
 Tries = Iterator[int | tuple[int, int | None]]
-"""Horizons. Each may come with the number of conflicts that the solver can spend on it."""
+"""What a strategy yields: a horizon such as 8, or a pair such as (8, 200) to give up on it after 200 conflicts."""
 
 
 class HorizonStrategy(Plugin):
@@ -41,7 +43,7 @@ class Linear(HorizonStrategy):
 
 
 class Doubling(HorizonStrategy):
-    """Take ever longer strides until a plan appears, then bisect."""
+    """Raise the horizon by 1, 2, 4 and so on until a plan appears. Then find the shortest by binary search."""
 
     name = "doubling"
 
@@ -74,10 +76,10 @@ STRATEGIES: tuple[type[HorizonStrategy], ...] = (Linear, Doubling, Interleaved)
 
 
 def tries(strategy: type[HorizonStrategy], window: Window) -> Iterator[tuple[int, int | None]]:
-    """The strategy's horizons with their limits on conflicts, in a form that cannot lead to a false claim.
+    """The strategy's horizons with their limits on conflicts, guarded so that a faulty strategy gives no false optimum.
 
-    It sees only a copy of the window, a horizon outside the window becomes the nearest one inside, and if it ends
-    early the remaining horizons are tried in turn.
+    The strategy sees only a copy of the window. A horizon outside the window becomes the nearest one inside. If the
+    strategy ends early, the remaining horizons are tried in turn.
     """
     copy = replace(window)
     for wish in chain(result_of(strategy().horizons, copy), Linear().horizons(window)):

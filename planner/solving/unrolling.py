@@ -43,13 +43,15 @@ class Unrolling:
     def __init__(
         self, task: Task, encoding: type[AnyEncoding], options: Options, *, any_start: bool = False, text: bool = False
     ) -> None:
-        """With `any_start`, the first levels are left open; then no pruning but `no-ops` is sound.
+        """Start a model that has the first levels and no steps yet.
 
-        With `text`, the model can be printed but not solved.
+        With `any_start`, those levels may be any state, and no pruning but `no-ops` is sound. With `text`, the model is
+        for people to read: it can be printed but not solved.
         """
         move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)
         for plugin in (encoding, move_encoding):
-            if plugin.assumes.ordinary_moves or not encoding.backend.integers:  # A rule's constraints are for CP-SAT.
+            # A user's rule writes CP-SAT constraints, so no SAT or SMT encoding can take one, whatever it declares.
+            if plugin.assumes.ordinary_moves or not encoding.backend.integers:
                 refuse_rule(task, plugin.name)
             if not plugin.assumes.holds_for(task):
                 raise InputError(f"encoding: this puzzle lacks what {plugin.name} assumes")
@@ -97,12 +99,12 @@ class Unrolling:
             )
 
     def at_most(self, horizon: int) -> list[Lit]:
-        """The assumptions that ask for a plan of at most `horizon` moves."""
+        """The assumptions (literals held true for one solver call) that ask for a plan of at most `horizon` moves."""
         self.extend(horizon)
         return [self.goal(horizon), *(step.idle for step in self.steps[horizon:])]
 
     def exactly(self, horizon: int) -> list[Lit]:
-        """The assumptions that ask for a plan that fills all `horizon` steps."""
+        """The assumptions that ask for a plan of exactly `horizon` moves."""
         return [*self.at_most(horizon), *self.busy(horizon)]
 
     def busy(self, horizon: int) -> list[Lit]:
@@ -174,13 +176,14 @@ class Unrolling:
         self.levels.append(after)
         self.steps.append(Step(time, before, after, conditions, idle, touched, previous, builder))
         for state in sorted(self.task.forbidden):
-            builder.implies([self.state_is(time, state)], [idle])  # The start itself may be forbidden.
+            # No move may lead to a forbidden state. An idle step may stay in one, since the start can be forbidden.
+            builder.implies([self.state_is(time, state)], [idle])
         for constraint in self.pruning:
             builder.remark(f"# Pruning: {constraint.name}")
             constraint.constrain(self.steps[-1])
 
     def _add_rule_move(self, move: Move, when: Sequence[Lit], before: Sequence[Jug], after: Sequence[Jug]) -> None:
-        """The user's constraints, and that some level changes."""
+        """State a move from the user's rule: if `when` holds, so do the rule's constraints, and some level changes."""
         builder, old, new = self.builder, [jug.value for jug in before], [jug.value for jug in after]
         assert self.task.rule
         self.task.rule.constrain(builder.model, when, move, old, new)
@@ -218,6 +221,7 @@ class Unrolling:
         return builder.negated(builder.true)
 
     def _at_least(self, count: int, literals: Sequence[Lit]) -> Lit:
+        """A literal that is true exactly when at least `count` of these are."""
         builder = self.builder
         reached = [builder.true] + [builder.negated(builder.true)] * count
         for literal in literals:
@@ -226,7 +230,10 @@ class Unrolling:
         return reached[count]
 
     def _gauged(self, jugs: Sequence[Jug], capacity: int, time: int) -> Jug:
-        """The gauge after a copy of each jug is poured into it. This adds the levels with the encoding's own pour."""
+        """An extra jug of this capacity, into which a copy of each jug has been poured, so that it holds their total.
+
+        Adding the levels by pouring means that an encoding needs no method of its own for sums.
+        """
         self.reserve("levels", (len(jugs) + 1) * capacity + sum(self.task.capacities))
         gauge = self._new_jug(capacity, f"gauge 0 @{time}")
         self.builder.clause([gauge.empty])
