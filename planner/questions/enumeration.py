@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from jugplan.arithmetic.pouring import make_move
 from jugplan.arithmetic.scaling import scaled
-from jugplan.model import InputError, Options, Plan, State, Task, TooLarge
+from jugplan.model import InputError, Options, Plan, State, Task
 from jugplan.model.events import Event, PlanFound, Stopped
 from jugplan.plugins import registry
 from jugplan.solving.costs import CostEncoding
@@ -40,19 +40,14 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
     encoding = registry.load(options.encoding or (registry.DEFAULT if task.rule else DEFAULT))
     if encoding.keeps == "some-best-plan":
         raise InputError(f"encoding: {encoding.name} keeps only some best plan, so it cannot list them all")
-    try:
-        check_size(encoding, task, fewest)
-        if not hint and fewest > _SHORT_PLAN:  # Another engine got there first, and its plan is not for the solver.
-            _, counts = yield from fewest_move_counts(task, encoding, options)
-            if counts and counts.moves == fewest:
-                hint = (yield from plan_with_counts(task, registry.load(options.encoding), options, counts)) or ()
-        unrolling = Unrolling(task, encoding, unpruned(options))
-        if not (yield from deepen(_AllPlans(unrolling, hint, shortest_only), Window(fewest, options.max_moves + 1))):
-            yield Stopped(f"there may be more plans, past the limit of {options.max_moves:,} moves")
-    except TooLarge:
-        if options.solver_only:
-            raise
-        yield Stopped("the step model would be too large to look for further plans")
+    check_size(encoding, task, fewest)
+    if not hint and fewest > _SHORT_PLAN:  # Another engine got there first, and its plan is not for the solver.
+        _, counts = yield from fewest_move_counts(task, encoding, options)
+        if counts and counts.moves == fewest:
+            hint = (yield from plan_with_counts(task, registry.load(options.encoding), options, counts)) or ()
+    unrolling = Unrolling(task, encoding, unpruned(options))
+    if not (yield from deepen(_AllPlans(unrolling, hint, shortest_only), Window(fewest, options.max_moves + 1))):
+        yield Stopped(f"there may be more plans, past the limit of {options.max_moves:,} moves")
 
 
 def list_cheapest(task: Task, options: Options, moves: int, cost: int) -> Iterator[Event]:

@@ -9,7 +9,7 @@ from functools import partial
 from jugplan.arithmetic.invariants import violated_invariant
 from jugplan.engines.search import Search
 from jugplan.engines.table import ENGINES
-from jugplan.model import Amount, Budget, InputError, LimitReached, Options, Plan, Puzzle, Task
+from jugplan.model import Amount, Budget, InputError, LimitReached, Options, Plan, Puzzle, Task, TooLarge
 from jugplan.model.events import Event, PlanFound
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.ranges import check_whole
@@ -126,10 +126,13 @@ def _from_solver(task: Task, options: Options, optimal: bool, on_wait: Callable[
                         yield event
                 let_reference_count(_AUDIT_SECONDS / 10)
         audit.confirm_end(budget.share(seconds=patience))
-    except LimitReached:
+    except (LimitReached, TooLarge) as stop:
+        if isinstance(stop, TooLarge) and options.solver_only:  # The user chose the encoding, and can choose another.
+            raise
         audit.catch_up(budget.share(seconds=patience))
         if not audit.complete:
-            raise
+            too_large = "the step model would be too large to look for further plans"
+            raise LimitReached(too_large if isinstance(stop, TooLarge) else str(stop)) from None
     except _ListIsComplete:
         pass
     return None

@@ -43,7 +43,7 @@ def test_published_puzzles():
 @pytest.mark.parametrize("kind", GOAL_KINDS)
 @pytest.mark.parametrize("bounds", [True, False])
 def test_random_puzzles_agree_with_the_reference(kind, bounds):
-    for puzzle in random_puzzles(7 + bounds, 30, kind, jugs=(2, 3)):
+    for puzzle in random_puzzles(7, 60, kind, jugs=(2, 3)):
         result, best = jugplan.solve(puzzle, encoding="cpsat", bounds=bounds), optimum(puzzle)
         if best is None:
             assert result.status == "unsolvable", puzzle

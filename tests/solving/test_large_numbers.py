@@ -121,3 +121,9 @@ def test_the_counts_of_a_target_past_64_bits_are_exported_as_impossible(capaciti
     puzzle = Puzzle(map(Decimal, capacities), Goal(target=10**18))
     exported(puzzle, None, tmp_path)
     exported(replace(puzzle, goal=Goal(total=10**18)), None, tmp_path)
+
+
+def test_a_list_of_plans_does_not_blame_an_encoding_that_was_never_named():
+    done = run("plans", 37, 53, 29, *DEAR[2:], "--target", 1, "--optimal", "--count", 3)
+    assert (done.returncode, done.stdout.count("\n")) == (3, 1)
+    assert "too large to look for further plans" in done.stderr
