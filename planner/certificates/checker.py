@@ -527,18 +527,26 @@ class Lattice:
 
     For jugs of 4 and 9, take the basis (9, -4), (-2, 1). Its first row makes 0, and its last makes 1. So every x that
     makes 6 is 6 times the last row, plus some multiple of the first. Raises Unproved if a basis could miss an x.
+
+    Each x is listed as a point, in which the entry for each jug is multiplied by that jug's weight.
     """
 
-    def __init__(self, puzzle: Puzzle, basis: Any) -> None:
+    def __init__(self, puzzle: Puzzle, basis: Any, weights: Vector) -> None:
         self.puzzle = puzzle
         size = len(puzzle.jugs)
         basis = [listed(row, "basis", "whole numbers", size) for row in listed(basis, "basis", "lists", size)]
-        self.rows: list[Vector] = basis
+        # The weights' common factor is left out of the rows, which keeps the numbers small. `extend` puts it back.
+        self.weights = weights
+        self.factor = gcd(*weights)
+        stretch = [weight // self.factor for weight in weights]
+        self.rows = [list(map(mul, row, stretch)) for row in basis]
         self.find_axes()
-        # If the determinant is 1 or -1, every x is a sum of whole multiples of the rows. If also every row but the
-        # last makes 0, then the amount decides the multiple of the last row, and the other multiples are free.
+        # If the basis has the determinant 1 or -1, every x is a sum of whole multiples of its rows. Stretching the
+        # rows has multiplied that determinant by the product of `stretch`.
+        spans_every_x = self.grams[-1] == prod(stretch) * prod(stretch)
+        # If every row but the last makes 0, then the amount decides the multiple of the last, and the others are free.
         *made_by_others, self.made_by_last = (dot(row, puzzle.capacities) for row in basis)
-        is_complete = self.grams[-1] == 1 and self.made_by_last != 0 and not any(made_by_others)
+        is_complete = spans_every_x and self.made_by_last != 0 and not any(made_by_others)
         require(is_complete, "the basis does not span every solution", Unproved)
 
     def find_axes(self) -> None:
@@ -563,13 +571,13 @@ class Lattice:
         return amount % self.made_by_last == 0
 
     def points(self, amount: int, origin: Vector, ball: Ball) -> Iterator[Vector]:
-        """Every point origin + 4x in the ball for which x makes the amount. Some outside it may be listed too."""
+        """Every point origin + weights × x in the ball for which x makes the amount, and perhaps some outside it."""
         if self.can_make(amount):
             last = len(self.rows) - 1
             yield from self.extend(origin, last, [amount // self.made_by_last], [0] * len(origin), ball)
 
     def extend(self, point: Vector, k: int, multiples: Iterable[int], fixed: Vector, ball: Ball) -> Iterator[Vector]:
-        """Add 4 times each of the multiples of row k to the point, and go on in the same way with rows k - 1 to 0.
+        """Add each of the multiples of row k, times `factor`, to the point. Then do the same with rows k - 1 to 0.
 
         Rows 0 to k cannot change the part of the point that is at right angles to them all. `fixed` is that part,
         times grams[k + 1].
@@ -578,14 +586,15 @@ class Lattice:
         gram, next_gram = self.grams[k], self.grams[k + 1]
         along_at_first = dot(point, axis)
         for multiple in self.puzzle.watched(multiples):
+            times = self.factor * multiple
             # Choosing this multiple fixes the point along axis k too. `part` is all that is now fixed, times `gram`.
-            along = along_at_first + 4 * multiple * next_gram
+            along = along_at_first + times * next_gram
             part = [(gram * a + along * b) // next_gram for a, b in zip(fixed, axis, strict=True)]
             # Whatever the earlier rows add, the dot product of the final point with `part` is part · part / gram.
             # If no point of the ball has so large a product, none can be reached from here.
             if dot(part, part) > gram * ball.reach(part):
                 continue
-            moved = [a + 4 * multiple * b for a, b in zip(point, row, strict=True)]
+            moved = [a + times * b for a, b in zip(point, row, strict=True)]
             if k == 0:
                 yield moved
                 continue
@@ -593,7 +602,7 @@ class Lattice:
             # that product. For a point of the ball, it must end between -most and most.
             most = ball.reach(self.axes[k - 1])
             now = dot(moved, self.axes[k - 1])
-            stride = 4 * gram
+            stride = self.factor * gram
             lowest, highest = -((most + now) // stride), (most - now) // stride
             yield from self.extend(moved, k - 1, range(lowest, highest + 1), part, ball)
 
@@ -657,14 +666,46 @@ def may_meet_in_moves(puzzle: Puzzle, lattice: Lattice, need: Need, limit: int) 
     return False
 
 
-def by_counting(puzzle: Puzzle, limit: int, basis: Any) -> None:
+def may_meet_by_pouring(puzzle: Puzzle, lattice: Lattice, need: Need, poured: int, limit: int) -> bool:
+    """Whether some x and z of the counting lemma pour less than `poured`, or just as much within `limit` moves.
+
+    The lemma gives each jug the water x × capacity + z × start. A jug must pour out what it has beyond its share of the
+    amount, or be poured what it lacks. Each pour is counted at both of its ends, so the sizes of these surpluses add up
+    to at most twice the water poured. For 6 = -3×4 + 2×9 in the jug of 9, they are -12 and 18 - 6, so 12 is poured.
+    """
+    if any(len(block) > 1 for block in need.blocks):
+        return True  # Each jug's share of the amount is not known, so nothing is ruled out.
+    ball = Ball(radius=2 * poured, slack=0)
+    for block in need.blocks:
+        for start_water, offsets in start_choices(puzzle):
+            # The surpluses if x is 0. An offset of 2 means that z is 1.
+            origin = [level if offset == 2 else 0 for level, offset in zip(puzzle.start, offsets, strict=True)]
+            origin[block[0]] -= need.amount
+            for surpluses in lattice.points(need.amount - start_water, origin, ball):
+                twice_poured = sum(map(abs, surpluses))
+                x = [(surpluses[jug] - origin[jug]) // lattice.weights[jug] for jug in puzzle.jugs]
+                moves = moves_needed([4 * x[jug] + offsets[jug] for jug in puzzle.jugs], block)
+                if (twice_poured, moves) <= (2 * poured, limit):
+                    return True
+    return False
+
+
+def by_counting(puzzle: Puzzle, limit: int, basis: Any, poured: int | None = None) -> None:
     """Show that no plan has `limit` moves or fewer, because one of the goal's amounts cannot be made in so few.
+
+    If `poured` is given, show instead that no plan pours less water than that, or just as much within `limit` moves.
 
     The counting lemma says that after m moves, any block holds x · capacities + z · start, where each jug has a whole
     number x and a z of 0 or 1, and the sum of |2x + z - b| over the jugs is at most m. Here b is 1 if the jug is in the
     block, and otherwise 0. For example, 6 = -3×4 + 2×9 in the second of the empty jugs 4 and 9 takes 5 + 3 moves.
     """
-    lattice = Lattice(puzzle, basis)
+    if poured is None:
+        weights = [4] * len(puzzle.jugs)
+    else:
+        # A jug of capacity 0 holds no water whatever its x, and x = 0 takes the fewest moves. Its weight is made so
+        # large that no other x is within the ball.
+        weights = [capacity or 2 * poured + 1 for capacity in puzzle.capacities]
+    lattice = Lattice(puzzle, basis, weights)
     needs = list(puzzle.needs.elements())
     for amount, blocks in needs:
         need = Need(amount, tuple(block for block in blocks if puzzle.room(block) >= amount))
@@ -672,8 +713,10 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any) -> None:
             return
         if limit == puzzle.longest:  # The claim is that there is no plan, so the number of moves does not matter.
             may_meet = may_meet_at_all(puzzle, lattice, need)
-        else:
+        elif poured is None:
             may_meet = may_meet_in_moves(puzzle, lattice, need, limit)
+        else:
+            may_meet = may_meet_by_pouring(puzzle, lattice, need, poured, limit)
         if not may_meet:
             return
 
@@ -733,8 +776,10 @@ def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
             by_states(puzzle, states)
         case {"kind": "search"}:
             by_search(puzzle, limit, charge)
+        case {"kind": "counting", "basis": basis} if plan is not None and puzzle.objective == "poured":
+            by_counting(puzzle, limit, basis, poured=charge)
         case {"kind": "regression" | "counting"} if plan is not None and puzzle.objective != "moves":
-            raise Unproved("only a search can rule out a lower cost")
+            raise Unproved("this kind of evidence cannot rule out a lower cost")
         case {"kind": "regression"}:
             by_regression(puzzle, limit)
         case {"kind": "counting", "basis": basis}:

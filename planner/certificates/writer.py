@@ -1,6 +1,7 @@
 """Find evidence for an answer that the checker accepts, whichever proof gave the answer."""
 
 from collections.abc import Sequence
+from operator import mul
 from typing import Any, NamedTuple
 
 from jugplan.certificates import checker
@@ -89,7 +90,7 @@ def numbered(puzzle: Puzzle) -> dict[str, Any]:
 def kinds_to_try(task: Task, result: Result) -> list[str]:
     """The kinds of evidence that could prove the result, cheapest first."""
     if result.status == "optimal" and not task.objective.counts_moves:
-        return ["search"]
+        return ["counting", "search"] if task.objective.name == "poured" else ["search"]
     kinds = ["arithmetic", "states"] if result.status == "unsolvable" else []
     # Regression begins with every way to place the amounts in the jugs, and there may be too many.
     return [*kinds, "counting", "regression", *(["search"] if isinstance(task.goal, Amounts) else [])]
@@ -112,8 +113,15 @@ def make_evidence(kind: str, task: Task, budget: Budget) -> dict[str, Any] | Non
 
 
 def _basis(task: Task) -> list[list[int]]:
+    """The rows that make 0 and then the one that makes the gcd. The shorter they are, the quicker the checker is."""
+    from flint import fmpz_mat
+
     from jugplan.arithmetic.basis import reduced_basis
 
     kernel, unit = reduced_basis(task.capacities)
+    if task.objective.name == "poured" and kernel:
+        # The checker measures a row in water here, so the rows are reduced again with each entry times its capacity.
+        in_water = fmpz_mat([list(map(mul, row, task.capacities)) for row in kernel]).lll().tolist()
+        kernel = [[int(row[jug]) // (task.capacities[jug] or 1) for jug in task.jugs] for row in in_water]
     useless_jugs = [[int(other == jug) for other in task.jugs] for jug in task.jugs if not task.capacities[jug]]
     return [*useless_jugs, *kernel, unit]

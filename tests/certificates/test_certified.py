@@ -215,8 +215,14 @@ def test_evidence_that_the_checker_could_not_finish_is_not_tried(monkeypatch):
     tried = []
     monkeypatch.setattr(confirming, "find_certificate", lambda puzzle, result, budget, kinds: tried.append(kinds))
     result, budget = Result(status="optimal", cost=0, plan=()), ample()
-    for minimize, work in product(["moves", "poured"], [0, 10**6]):
+    for minimize, work in product(["moves", "poured", "drawn"], [0, 10**6]):
         puzzle = Puzzle([3, 5], Goal(amounts=[0]), minimize=minimize)
         certified = confirming.is_certified(puzzle, result, budget, states=work, patterns=work)
-        assert certified == (minimize == "moves" or not work)
-    assert tried == [["counting", "regression", "search"], ["counting"], ["search"]]
+        assert certified == (minimize != "drawn" or not work)
+    assert tried == [
+        ["counting", "regression", "search"],
+        ["counting"],
+        ["counting", "search"],
+        ["counting"],
+        ["search"],
+    ]

@@ -134,7 +134,7 @@ def test_a_bound_that_falls_short_does_not_call_the_claim_false():
     assert verdict(certificate(puzzle, best_plan(puzzle.task), case("counting")["evidence"])) == "unproved"
 
 
-def test_least_water_needs_a_search_and_ties_go_to_fewer_moves():
+def test_least_water_is_beyond_regression_and_ties_go_to_fewer_moves():
     puzzle = Puzzle([3, 5], Goal(target=5), minimize="poured")
     assert verdict(certificate(puzzle, (Move.fill(1),), {"kind": "search"})) == "accepted"
     assert verdict(certificate(puzzle, (Move.fill(0), Move.fill(1)), {"kind": "search"})) == "refuted"
