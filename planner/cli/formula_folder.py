@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.batch_file import free_place, say_where
 from jugplan.cli.batches import name_of
 from jugplan.exporting.suites import FormulaFolder, by_moves, expected_answer
 from jugplan.formats.files import Entry
@@ -15,16 +16,25 @@ from jugplan.questions.solve import solve_puzzle
 
 def export_batch(entries: Iterable[Entry], folder: FormulaFolder) -> int:
     """Returns the exit code. A puzzle that fails is named, and the others are still written."""
-    worst = exits.SUCCESS
-    for number, entry in enumerate(entries, start=1):
-        try:
-            _export_entry(folder, number, entry)
-        except (InputError, LimitReached, Fault) as error:
-            _say(f"{name_of(entry)}: {str(error).removeprefix(f'{entry.place}: ')}")
-            worst = max(worst, exits.for_error(error))
+    worst, is_complete = exits.SUCCESS, False
+    try:
+        for number, entry in enumerate(entries, start=1):
+            try:
+                _export_entry(folder, number, entry)
+            except (InputError, LimitReached, Fault) as error:
+                _say(f"{name_of(entry)}: {str(error).removeprefix(f'{entry.place}: ')}")
+                worst = max(worst, exits.for_error(error))
+        is_complete = worst == exits.SUCCESS
+    finally:
+        if folder.rows and not is_complete:
+            wanted, folder.index = folder.index, free_place(folder.index)
+            folder.write_index()
+            say_where(wanted, folder.index, f"names and answers of the {counted(len(folder.rows), 'formula')}")
     if not folder.rows:
         _say("nothing was written")
         return worst or exits.NEGATIVE
+    if not is_complete:
+        return worst
     folder.write_index()
     click.echo(f"Wrote {counted(len(folder.rows), 'formula')} and {folder.index}", err=True)
     if unlisted := folder.unlisted():

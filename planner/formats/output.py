@@ -45,6 +45,13 @@ def is_own_output(path: Path) -> bool:
     return False
 
 
+def was_edited(path: Path) -> bool:
+    """Whether jugplan has a record of writing a file of this name, and the file now holds something else."""
+    checksums = path.with_name(_CHECKSUMS)
+    is_listed = checksums.is_file() and os.fsencode(f"  {path.name}\n") in checksums.read_bytes() + b"\n"
+    return is_listed and not is_own_output(path)
+
+
 def check_own_output(path: Path) -> None:
     """Refuse to replace anything but earlier output. Call this, before the work, for a name that jugplan chose."""
     if os.path.lexists(path) and not is_own_output(path):
@@ -54,9 +61,10 @@ def check_own_output(path: Path) -> None:
         )
 
 
-def check_writable(path: AnyPath) -> None:
+def check_writable(path: AnyPath, *, may_hold_puzzles: bool = False) -> None:
     """Refuse a path that holds a puzzle or cannot be written, without changing what is there."""
-    check_not_puzzle(path)
+    if not may_hold_puzzles:
+        check_not_puzzle(path)
     with _refusing(path):
         if not is_stream(path):
             _new_scratch(Path(path)).unlink()
@@ -93,7 +101,7 @@ def writing(path: AnyPath) -> Iterator[TextIO]:
     # Opening /dev/stdout by name would erase a file that the shell had opened with >>.
     number = _descriptor(path)
     with (
-        _naming(path),
+        naming(path),
         open(path if number is None else os.dup(real_descriptor(number)), "w", encoding="utf-8") as file,
     ):
         yield file
@@ -105,7 +113,7 @@ def replacing(path: AnyPath) -> Iterator[Path]:
     with _refusing(path):
         scratch, target = _new_scratch(Path(path)), Path(path).resolve()
     try:
-        with _naming(path, scratch):
+        with naming(path, scratch):
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())  # Some file systems report a full disk only now.
@@ -123,11 +131,16 @@ def replacing_own(path: Path) -> Iterator[Path]:
     with replacing(path) as scratch:
         yield scratch
         check_own_output(path)  # The file may have been edited during the work.
-        # Lines are only added, so commands can share a folder, and either version is recognised after a kill.
-        # If the list is not ours to write, the only harm is that the new file will not be replaced.
-        if not (checksums := path.with_name(_CHECKSUMS)).is_symlink() and not is_stream(checksums):
-            with suppress(PermissionError), checksums.open("ab") as file:
-                file.write(b"\n" + _checksum(scratch, path))
+        record_own_output(scratch, path)
+
+
+def record_own_output(content: Path, path: Path) -> None:
+    """Note that jugplan wrote this content under the name `path`."""
+    # Lines are only added, so commands can share a folder, and either version is recognised after a kill.
+    # If the list is not ours to write, the only harm is that the new file will not be replaced.
+    if not (checksums := path.with_name(_CHECKSUMS)).is_symlink() and not is_stream(checksums):
+        with suppress(PermissionError), checksums.open("ab") as file:
+            file.write(b"\n" + _checksum(content, path))
 
 
 def _checksum(content: Path, name: Path) -> bytes:
@@ -176,7 +189,7 @@ def _descriptor(path: AnyPath) -> int | None:
 
 
 @contextmanager
-def _naming(path: AnyPath, scratch: Path | None = None) -> Iterator[None]:
+def naming(path: AnyPath, scratch: Path | None = None) -> Iterator[None]:
     """Make a failed write name the user's file, rather than the scratch file or none."""
     try:
         yield

@@ -12,7 +12,10 @@ from jugplan.model.errors import LimitReached
 class Budget:
     """A deadline and a memory limit. The clock starts when the budget is made."""
 
-    def __init__(self, seconds: float, megabytes: int) -> None:
+    def __init__(self, seconds: float, megabytes: int, *, steps: int | None = None) -> None:
+        self.steps = steps
+        """Set this for work that must be the same on every machine. Regression then reports after each `steps` steps,
+        so that its caller can count them, and counting makes only its first try, which has a fixed size."""
         self.megabytes = megabytes
         self._began = time.monotonic()
         self.deadline = self._began + seconds

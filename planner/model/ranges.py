@@ -17,13 +17,12 @@ def check_whole(field: str, value: object, least: int, most: int | None = None) 
         raise InputError(f"{field}: expected a whole number {span}, got {quoted(value)}")
 
 
-def check_range(field: str, ends: object, least: int, most: int, *, open_ended: bool) -> None:
+def check_range(field: str, ends: object, least: int, most: int) -> None:
     if not isinstance(ends, tuple | list) or len(ends) != 2:
         raise InputError(f"{field}: expected a pair (low, high), got {quoted(ends)}")
     check_whole(field, ends[0], least, most)
-    if ends[1] is None and not open_ended:
+    if ends[1] is None:
         raise InputError(f"{field}: the range needs an upper end")
-    if ends[1] is not None:
-        check_whole(field, ends[1], least, most)
-        if ends[0] > ends[1]:
-            raise InputError(f"{field}: the range from {ends[0]:,} to {ends[1]:,} is empty")
+    check_whole(field, ends[1], least, most)
+    if ends[0] > ends[1]:
+        raise InputError(f"{field}: the range from {ends[0]:,} to {ends[1]:,} is empty")

@@ -11,15 +11,13 @@ from functools import partial
 from typing import Literal
 
 from jugplan.arithmetic.invariants import solvability, violated_invariant
-from jugplan.arithmetic.scaling import one_jug_goals, scaled
-from jugplan.engines.counting.bound import counting_bound
-from jugplan.engines.counting.one_jug import OneJugBound, one_jug_bound
-from jugplan.engines.regression.search import Regression
-from jugplan.model import Amount, Budget, Disagreement, LimitReached, Options, Plan, Puzzle, State, Task
-from jugplan.model.events import PlanFound, Unsolvable
+from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.engines.table import ENGINES
+from jugplan.model import Amount, Budget, Disagreement, LimitReached, Options, Plan, Puzzle, Result, State, Task
+from jugplan.model.amounts import written
+from jugplan.model.events import LowerBound, PlanFound, Solvable, Unsolvable, Working
+from jugplan.portfolio.state import SolveState
 from jugplan.questions.sampling import Draft, Request, Values
-from jugplan.questions.solve import solve_puzzle
-from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.search import Parents, best_first, plan_to
 from jugplan.runtime.runner import Job, stream
 
@@ -97,9 +95,9 @@ class _Sampler:
         suitable = [values for values, (cost, _) in searched.best.items() if self.request.allows(cost)]
         # After one hard draw the next are likely to be hard too, so a goal that the search met is preferred.
         beyond_search = searched.cut_short and aim not in searched.best and not (suitable and self._had_hard_draw)
-        if beyond_search and draft.puzzle.task.objective.counts_moves:
-            exact = _counting_is_exact(draft.asking_for(aim))
-            if answer := self._counted(draft) if exact else self._regressed(draft, aim, may_redraw=not suitable):
+        if beyond_search and (method := _best_method(draft.asking_for(aim))) != "search":
+            answer = self._counted(draft) if method == "counting" else self._regressed(draft, aim, not suitable)
+            if answer:
                 return answer
         self.rng.shuffle(suitable)
         for values in sorted(suitable, key=lambda values: values != aim):
@@ -127,7 +125,8 @@ class _Sampler:
             return _Answer(puzzle, None, None, "search")
         if argued:
             return _Answer(puzzle, None, None, "counting")
-        refuted = isinstance(self._regress(puzzle, Options.max_moves), Unsolvable)
+        by_moves = replace(puzzle, minimize="moves", prices=None, rates=None)  # Costs cannot make a goal reachable.
+        refuted = self._regress(by_moves, Options.max_moves).status == "unsolvable"
         return _Answer(puzzle, None, None, "regression") if refuted else None
 
     def _search(self, draft: Draft, aim: Values, *, whatever_it_costs: bool = False) -> "_Searched":
@@ -155,53 +154,49 @@ class _Sampler:
 
     @property
     def _longest(self) -> int:
-        least, most = self.request.optimum
-        return min(least + _LONGEST_PLAN if most is None else most, Options.max_moves)
+        least, most = self.request.cost_range
+        return int(min(least + _LONGEST_PLAN if most is None else most, Options.max_moves))
 
-    def _regressed(self, draft: Draft, aim: Values, *, may_redraw: bool) -> _Answer | None:
+    def _regressed(self, draft: Draft, aim: Values, may_redraw: bool) -> _Answer | None:
         """Try the goal with regression, which reaches much further than the search, even with bans."""
         work_before = self.work
         while (puzzle := draft.asking_for(aim)) not in self.used:
             found = self._regress(puzzle, self._longest)
-            if isinstance(found, PlanFound) and self.request.allows(len(found.plan)):
+            if found.status == "optimal" and found.plan is not None and self.request.allows(len(found.plan)):
                 return _Answer(puzzle, found.plan, len(found.plan), "regression")
             if not may_redraw or self.work - work_before >= _HARD_DRAW_WORK:
                 break
             aim = draft.draw_goal()
         return None
 
-    def _regress(self, puzzle: Puzzle, longest: int) -> PlanFound | Unsolvable | None:
-        [(found, work)] = stream(Job("regression", partial(_brief_regression, puzzle.task, longest)), self.budget)
+    def _regress(self, puzzle: Puzzle, longest: int) -> Result:
+        state, work = self._ask("regression", puzzle, longest)
         self.work += work
-        self._had_hard_draw |= found is None and work >= _HARD_DRAW_WORK
-        return found
+        self._had_hard_draw |= not state.is_settled and work >= _HARD_DRAW_WORK
+        return state.result()
 
     def _counted(self, draft: Draft) -> _Answer | None:
-        """Try random targets with the counting bound, which is exact for them even where no search can finish."""
-        least, longest = self.request.optimum[0], self._longest
+        """Try random targets with counting, which is exact for them even where no search can finish."""
         for _ in range(_GOALS_PER_DRAFT):
             puzzle = draft.asking_for(draft.draw_goal())
             if puzzle in self.used or violated_invariant(puzzle.task):
                 continue
             self.work += _SOLVE_WORK
-            [bound] = stream(Job("counting", partial(_quick_bound, puzzle.task, longest)), self.budget)
-            if bound.moves is None or bound.moves > longest:
-                continue
-            if not bound.counts:
+            state, _ = self._ask("counting", puzzle, self._longest)
+            result = state.result()
+            if result.status == "optimal" and result.plan is not None and self.request.allows(len(result.plan)):
+                return _Answer(puzzle, result.plan, len(result.plan), "counting")
+            gave_up = not (state.is_settled or state.is_solvable)
+            if gave_up and 0 < (result.lower_bound or 0) <= self._longest:
                 self.work += _HARD_DRAW_WORK
                 self._had_hard_draw = True
                 return None
-            if bound.moves >= least:
-                return self._solved(puzzle, longest)
         return None
 
-    def _solved(self, puzzle: Puzzle, longest: int) -> _Answer:
-        seconds = max(self.budget.seconds_left, 0.001)
-        result = solve_puzzle(puzzle, Options(cross_check="off", max_moves=longest, time_limit=seconds), certify=False)
-        self.budget.check()
-        if result.status != "optimal" or result.plan is None:
-            raise LimitReached(result.reason)
-        return _Answer(puzzle, result.plan, len(result.plan), "counting")
+    def _ask(self, engine: Method, puzzle: Puzzle, longest: int) -> tuple[SolveState, int]:
+        job = Job(engine, partial(_brief_run, engine, puzzle.task, self.request.cost_range[0], longest))
+        [answer] = stream(job, self.budget)
+        return answer
 
 
 class _Searched:
@@ -212,59 +207,72 @@ class _Searched:
         self.cut_short = False
 
 
-def _quick_bound(task: Task, longest: int) -> Iterator[OneJugBound]:
-    """A worker's job. It has no deadline: the runner stops it at the time limit, so the clock never alters a bound."""
-    [goal] = one_jug_goals(task := scaled(task))
-    yield one_jug_bound(task, goal.amount, goal.jugs, longest, math.inf, quick=True)
+def _brief_run(engine: Method, task: Task, shortest: Amount, longest: int) -> Iterator[tuple[SolveState, int]]:
+    """A worker's job: what the engine proves within the work for one draw, and how much work that took.
+
+    The engine gets no deadline. The runner stops the job at the time limit, so the clock never alters a result.
+    """
+    options, run, work = Options(max_moves=longest), ENGINES[engine].run, 0
+    assert run
+    state = SolveState(task, options)
+    # A step of regression takes about half as long as a unit of the search's work.
+    for event in run(task, options, Budget(math.inf, options.memory_limit, steps=2 * _SOLVE_WORK)):
+        if isinstance(event, Working) and event.patterns is not None:
+            if work >= _HARD_DRAW_WORK:
+                break
+            work += _SOLVE_WORK
+        state.record(engine, event)
+        if isinstance(event, Solvable) and state.fewest_moves(engine) < shortest:
+            break  # Counting says this when its bound is exact. The plan would be too short, so it need not be built.
+    yield state, work
 
 
-def _brief_regression(task: Task, longest: int) -> Iterator[tuple[PlanFound | Unsolvable | None, int]]:
-    """A worker's job: what regression finds within the work for one draw, and how much work that took."""
-    regression, found, work = Regression(scaled(task), Options.memory_limit / 2), None, 0
-    while not regression.finished and work < _HARD_DRAW_WORK:
-        found = regression.advance(2 * _SOLVE_WORK)  # Its units of work are about half as long as the search's.
-        work += _SOLVE_WORK
-        if regression.bound and regression.bound.moves > longest:
-            break
-    yield found, work
-
-
-def _counting_is_exact(puzzle: Puzzle) -> bool:
-    targeted = puzzle.goal is not None and puzzle.goal.target is not None
-    return targeted and puzzle.task.is_classic and puzzle.task.objective.counts_moves
+def _best_method(puzzle: Puzzle) -> Method:
+    """The method that proves the largest puzzles with this cost, these rules and this kind of goal."""
+    if not puzzle.task.objective.counts_moves:
+        return "search"
+    has_target = puzzle.goal is not None and puzzle.goal.target is not None
+    return "counting" if has_target and puzzle.task.is_classic else "regression"
 
 
 def _checked(identifier: str, answer: _Answer, budget: Budget) -> Generated:
-    """Replay the plan, and compare an answer from the search or from regression with the counting bound."""
-    puzzle, task, cost = answer.puzzle, answer.puzzle.task, answer.cost
-    argued = violated_invariant(task)
+    """Replay the plan, and check an answer against counting. Raises Disagreement if they contradict each other."""
+    puzzle, task, plan = answer.puzzle, answer.puzzle.task, answer.plan
+    state = SolveState(task, Options(max_moves=len(plan or ())))
+    if argued := violated_invariant(task):
+        state.record("arithmetic", Unsolvable(argued))
     confirmed = bool(argued)
-    if answer.plan is not None:
-        try:
-            sound = task.objective.amount(verified_cost(task, answer.plan)) == cost and not argued
-        except BadPlan:
-            sound = False
-        if sound and answer.by != "counting":
-            # Where the bound is not exact it may be slow, and a weaker one is still a check.
-            exact = _counting_is_exact(puzzle)
-            deadline = (budget if exact else budget.share(seconds=_BOUND_SECONDS)).deadline
-            parts = [replace(task, goal=goal) for goal in one_jug_goals(task)] or [task]
-            bounds = [counting_bound(scaled(part), len(answer.plan), deadline).moves for part in parts]
-            budget.check()
-            confirmed = exact
-            sound = bounds == [cost] if exact else all(low is not None and low <= len(answer.plan) for low in bounds)
-        if not sound:
-            raise Disagreement(f"the optimum of {cost} for {puzzle} fails its replay or the counting bound")
+    if plan is not None:
+        state.record(answer.by, PlanFound(plan, answer.by))
+        if answer.by != "counting":
+            confirmed = _best_method(puzzle) == "counting"
+            _ask_counting(state, budget, is_exact=confirmed)
+        if state.result().cost != answer.cost:
+            raise Disagreement(f"the optimum of {answer.cost} for {puzzle} fails its replay or the counting bound")
     checks: tuple[Method, ...] = ("search", "counting") if confirmed and answer.by == "search" else (answer.by,)
-    optimum: Amount | Literal["unsolvable"] = "unsolvable" if cost is None else cost
-    return Generated(id=identifier, puzzle=puzzle, optimum=optimum, plan=answer.plan, proved_by=checks)
+    optimum: Amount | Literal["unsolvable"] = "unsolvable" if answer.cost is None else answer.cost
+    return Generated(id=identifier, puzzle=puzzle, optimum=optimum, plan=plan, proved_by=checks)
+
+
+def _ask_counting(state: SolveState, budget: Budget, *, is_exact: bool) -> None:
+    """Record counting's own best plan where it is exact. Elsewhere it may be slow, so it gives only a quick bound."""
+    counting, task, options = ENGINES["counting"], state.task, state.options
+    assert counting.run
+    # A plan for the levels (2, 3) also puts 2 in the first jug, so a bound for that part of the goal holds for it.
+    for part in [replace(task, goal=goal) for goal in one_jug_goals(task)] or [task]:
+        if is_exact or counting.supports(part, options):
+            for event in counting.run(part, options, budget if is_exact else budget.share(seconds=_BOUND_SECONDS)):
+                state.record("counting", event)
+                if isinstance(event, LowerBound) and not is_exact:
+                    break
+    if is_exact and not state.is_settled:  # Only the deadline can stop counting short of an exact answer.
+        raise LimitReached(budget.out_of_time)
 
 
 def _nothing_found(request: Request, made: int, unsolvable: bool) -> str:
-    least, most = request.optimum
-    span = (
-        f"of {least:,} or more" if most is None else f"of {least:,}" if least == most else f"from {least:,} to {most:,}"
-    )
+    least, most = request.cost_range
+    low, high = written(least), written(most or 0)
+    span = f"of {low} or more" if most is None else f"of {low}" if least == most else f"from {low} to {high}"
     wanted = "unsolvable puzzle" if unsolvable else f"puzzle with an optimum {span}"
     ranges = "the capacity range" if unsolvable else "the capacity range or the optimum range"
     if made:

@@ -3,13 +3,14 @@
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Literal, TypedDict
 
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import digest
 from jugplan.model import Amount, Goal, InputError, ObjectiveName, Options, Puzzle, State
-from jugplan.model.amounts import MAX_CAPACITY
+from jugplan.model.amounts import MAX_CAPACITY, checked_amount, written
 from jugplan.model.errors import quoted
 from jugplan.model.fields import MAX_JUGS
 from jugplan.model.ranges import check_choice, check_range, check_whole
@@ -28,7 +29,7 @@ class RequestKeywords(TypedDict, total=False):
     jugs: int | tuple[int, int]
     capacity: tuple[int, int]
     goal: GoalKind
-    optimum: tuple[Amount, Amount | None] | None
+    optimum: tuple[Amount | None, Amount | None]
     unsolvable: float
     start: Start | None
     tap: bool
@@ -51,8 +52,8 @@ class Request:
     jugs: int | tuple[int, int] = 3
     capacity: tuple[int, int] = (2, 30)
     goal: GoalKind = "target"
-    optimum: tuple[int, int | None] = (1, None)
-    """In the objective's unit: moves, water or price."""
+    optimum: tuple[Amount | None, Amount | None] = (None, None)
+    """In the objective's unit: moves, water or price. With no lower end, any cost above 0 will do."""
     unsolvable: float = 0.0
     """The share of puzzles with no plan."""
     start: Start | None = None
@@ -75,10 +76,9 @@ class Request:
             Options(time_limit=self.time_limit)  # Raises InputError for a bad value.
         check_whole("count", self.count, 1, 10**6)
         check_whole("seed", self.seed, 0, 2**63)
-        check_range("jugs", self.jug_range, 1, MAX_JUGS, open_ended=False)
+        check_range("jugs", self.jug_range, 1, MAX_JUGS)
         check_whole("forbidden", self.forbidden, 0, 100)
-        check_range("capacity", self.capacity, 1, MAX_CAPACITY, open_ended=False)
-        check_range("optimum", self.optimum, 0, 10**18, open_ended=True)
+        check_range("capacity", self.capacity, 1, MAX_CAPACITY)
         share = self.unsolvable
         if isinstance(share, bool) or not isinstance(share, int | float) or not 0 <= share <= 1:
             raise InputError(f"unsolvable: expected a share from 0 to 1, such as 0.2, got {quoted(share)}")
@@ -94,9 +94,23 @@ class Request:
     def jug_range(self) -> tuple[int, int]:
         return self.jugs if isinstance(self.jugs, tuple | list) else (self.jugs, self.jugs)
 
+    @cached_property
+    def cost_range(self) -> tuple[Amount, Amount | None]:
+        """`optimum` in exact amounts. A missing lower end is the smallest step of the cost, such as 1 or 0.01."""
+        if not isinstance(self.optimum, tuple | list) or len(self.optimum) != 2:
+            raise InputError(f"optimum: expected a pair (low, high), got {quoted(self.optimum)}")
+        least, most = (None if end is None else checked_amount(end, "optimum") for end in self.optimum)
+        step = self._sample(self.jug_range[1]).task.objective.amount(1)
+        least = step if least is None else least
+        if step == 1 and (least % 1 or (most or 0) % 1):
+            raise InputError("optimum: these puzzles' costs are whole numbers, so the range must have no decimals")
+        if most is not None and least > most:
+            raise InputError(f"optimum: the range from {written(least)} to {written(most)} is empty")
+        return least, most
+
     def fingerprint(self) -> str:
         """A hash of the settings that choose the puzzles, apart from the goal and the seed, which an id spells out."""
-        draws = [self.count, self.jug_range, self.capacity, self.optimum, float(self.unsolvable), self.forbidden]
+        draws = [self.count, self.jug_range, self.capacity, self.cost_range, float(self.unsolvable), self.forbidden]
         return digest(*draws, self.first_levels, puzzle_data(self._sample(self.jug_range[0])))[:8]
 
     def _sample(self, jugs: int) -> Puzzle:
@@ -107,13 +121,13 @@ class Request:
         return Puzzle(capacities, goal, **rules)
 
     def allows(self, optimum: Amount) -> bool:
-        return optimum >= self.optimum[0] and not self.is_past(optimum)
+        return optimum >= self.cost_range[0] and not self.is_past(optimum)
 
     def is_past(self, optimum: Amount) -> bool:
-        return self.optimum[1] is not None and optimum > self.optimum[1]
+        return self.cost_range[1] is not None and optimum > self.cost_range[1]
 
     def _check_possible(self, sample: Puzzle) -> None:
-        least, task = self.optimum[0], sample.task
+        least, task = self.cost_range[0], sample.task
         if least == 0 or self.unsolvable == 1:
             return
         if not task.can_fill and self.first_levels == "empty":

@@ -6,6 +6,7 @@ import re
 import pytest
 from in_process import run
 from planting import arrival, plugin, started
+from support import ROOT
 
 EXAMPLE = ["solve", 4, 9, "--target", 6, "--encoding", "cpsat", "--verbose"]
 
@@ -51,6 +52,11 @@ def test_a_probe_is_not_passed_off_as_a_plan():
 
 
 def test_a_stage_is_printed_before_the_next_one_ends(tmp_path):
-    with started(*EXAMPLE, "--encoding", plugin(tmp_path, "arrive()\nwhile True: pass")) as process:
+    with started(*EXAMPLE[:5], "--verbose", "--encoding", plugin(tmp_path, "arrive()\nwhile True: pass")) as process:
         arrival(tmp_path)
         assert rows("".join(process.stdout.readline() for _ in range(3)))[0][1] == "refuted"
+
+
+def test_the_reference_reports_its_states_under_a_rule():
+    out = run("solve", 3, 5, "--target", 2, "--rule", f"{ROOT}/examples/plugins/doubling.py:Doubling", "-v").stdout
+    assert int(re.search(r"saw (\d+) states", out)[1]) >= 3  # The plan alone passes through three.

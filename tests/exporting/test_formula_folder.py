@@ -35,7 +35,8 @@ def save(lines):
 
 
 def export(flags=""):
-    return main(["export", "batch.jsonl", "-o", "out", *flags.split()])
+    output = [] if "-o" in flags.split() else ["-o", "out"]
+    return main(["export", "batch.jsonl", *output, *flags.split()])
 
 
 def index(*columns):
@@ -122,7 +123,7 @@ def test_an_edited_file_is_kept(capsys):
 
 @pytest.mark.parametrize("flags", ["--encoding cpsat", "--counts", "--horizon -1", "-o -", "-o batch.jsonl"])
 def test_a_bad_request_is_refused_once_and_before_any_work(capsys, flags):
-    assert export(f"--format dimacs {flags}") == 2
+    assert export(flags) == 2
     assert (capsys.readouterr().err.count("\n"), os.listdir()) == (1, ["batch.jsonl"])
 
 

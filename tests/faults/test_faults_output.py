@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from planting import EASY, GUARD, arrival, finish, outcome, plugin, started, stuck
-from support import COMMAND, SIGHUP, needs_linux, needs_posix
+from support import COMMAND, ROOT, SIGHUP, needs_linux, needs_posix
 
 from jugplan import InputError
 from jugplan.formats.output import replacing, replacing_own
@@ -21,7 +21,7 @@ WRITERS = {
     "dimacs": [*EXPORT, "-o"],
     "pddl": [*EXPORT, "--format", "pddl", "-o"],
     "html": [*QUICK, "--html"],
-    "generate": ["generate", "--count", 5, "-o"],
+    "generate": ["generate", "--count", 5, "--optimum", "12..", "-o"],
 }
 
 
@@ -68,12 +68,20 @@ def test_closed_standard_streams(tmp_path):
 @needs_posix
 @pytest.mark.parametrize("writer", WRITERS)
 def test_a_full_disk_spares_the_old_file(tmp_path, writer):
-    (tmp_path / "old").write_text("good")
+    old = (ROOT / "tests/questions/generated_by_0.3.0.jsonl").read_text() if writer == "generate" else "good"
+    (tmp_path / "old").write_text(old)
     code, _, errors = outcome(*WRITERS[writer], "old", cwd=tmp_path, preexec_fn=small_disk)
     assert (code, errors.count("\n")) == (4, 1)
     assert errors.startswith("jugplan: old")
     assert errors.endswith(": file too large\n")
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"old": "good"}
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"old": old}
+
+
+@needs_posix
+def test_a_full_disk_leaves_the_whole_lines_of_a_batch(tmp_path):
+    code, _, errors = outcome("generate", "--optimum", 1, "-o", "set.jsonl", cwd=tmp_path, preexec_fn=small_disk)
+    assert (code, "so far are in" in errors) == (4, True)
+    assert json.loads((tmp_path / "set.jsonl").read_text())["optimum"] == 1
 
 
 @needs_linux

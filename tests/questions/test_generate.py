@@ -6,18 +6,18 @@ from itertools import islice
 
 import pytest
 from in_process import run
-from support import GOAL_KINDS, at_least, json_lines, optimum
+from support import GOAL_KINDS, ROOT, at_least, json_lines, optimum
 
 import jugplan
 from jugplan import Disagreement, InputError
 from jugplan.cli import main
-from jugplan.engines.counting.one_jug import OneJugBound
 from jugplan.formats.puzzles import puzzle_from
 from jugplan.model.errors import LimitReached
 from jugplan.questions.generate import generate
 from jugplan.questions.sampling import Request
 from jugplan.reference.replay import verified_cost
 from jugplan.reference.search import best_first, plan_to
+from jugplan.runtime.runner import stream
 
 pytestmark = pytest.mark.slow
 
@@ -135,11 +135,25 @@ def test_a_search_that_overstates_the_optimum_is_caught(monkeypatch):
         next(generate(Request()))
 
 
-def test_an_impossible_request_ends_and_spares_the_old_file(tmp_path):
-    (tmp_path / "set.jsonl").write_text("old")
+def test_an_impossible_request_ends_and_writes_nothing(tmp_path):
     done = run("generate", "--jugs", 2, "--capacity", "2..5", "--optimum", 30, "-o", tmp_path / "set.jsonl")
-    assert (done.returncode, [path.read_text() for path in tmp_path.iterdir()]) == (3, ["old"])
+    assert (done.returncode, list(tmp_path.iterdir())) == (3, [])
     assert "no puzzle with an optimum of 30 was found" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("span", "least", "most"), [(None, 0.01, 1), ("0.04..0.06", 0.04, 0.06), ("..0.02", 0.01, 0.02)]
+)
+def test_small_costs_and_decimal_ranges(span, least, most):
+    lines = json_lines(
+        run("generate", "--count", 3, "--price", "*=0.01", *(["--optimum", span] if span else [])).stdout
+    )
+    assert [least <= line["optimum"] == len(line["plan"]) / 100 <= most for line in lines] == [True] * 3
+
+
+def test_a_seed_gives_the_puzzles_that_it_gave_in_version_0_3_0():
+    stored = (ROOT / "tests/questions/generated_by_0.3.0.jsonl").read_text()
+    assert run("generate", "--count", 4, "--unsolvable", 0.25).stdout == stored
 
 
 def test_more_puzzles_than_there_are():
@@ -158,6 +172,9 @@ def test_more_puzzles_than_there_are():
         ("optimum", {"tap": False, "minimize": "drawn"}),
         ("optimum", {"drain": False, "minimize": "wasted"}),
         ("optimum", {"prices": {"*": 0}}),
+        ("optimum", {"optimum": (1.5, 4)}),
+        ("optimum", {"optimum": (4, 3)}),
+        ("optimum", {"optimum": 4}),
         ("minimize", {"minimize": "price"}),
         ("jugs", {"jugs": (4, 3)}),
         ("jugs", {"jugs": 2.5}),
@@ -187,7 +204,7 @@ def test_jugs_that_count_are_written_as_numbers():
 
 def test_a_hard_draw_is_dropped_for_an_easy_puzzle(monkeypatch):
     tries = []
-    monkeypatch.setattr("jugplan.questions.generate.stream", lambda job, _: tries.append(job) or [OneJugBound(3)])
+    monkeypatch.setattr("jugplan.questions.generate.stream", lambda job, _: tries.append(job) or stream(job, _))
     made = list(generate(Request(count=3, jugs=40, capacity=(1, 10**15))))
     assert [item.optimum for item in made] == [optimum(item.puzzle) for item in made]
     assert (len(made), len(tries)) == (3, 1)

@@ -3,20 +3,19 @@
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
-from typing import Any, TextIO, get_args
+from contextlib import ExitStack, contextmanager
+from typing import Any, get_args
 
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.batch_file import batch_file
 from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option
 from jugplan.formats import flags
-from jugplan.formats.output import writing
-from jugplan.formats.puzzles import puzzle_data
-from jugplan.formats.results import json_line, plan_data
-from jugplan.formats.stdout import stdout
-from jugplan.model import InputError, ObjectiveName
+from jugplan.formats.output import check_writable
+from jugplan.formats.stdout import say, stdout
+from jugplan.model import Amount, InputError, ObjectiveName
+from jugplan.model.amounts import checked_amount
 from jugplan.model.errors import quoted
 from jugplan.questions.sampling import GoalKind, Request, Start
 
@@ -29,7 +28,7 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @puzzle_option("--jugs", default=str(Request.jugs), metavar="LOW..HIGH", help="How many jugs: a number, or a range.")
 @puzzle_option("--capacity", default="2..30", metavar="LOW..HIGH", help="The range of capacities.")
 @puzzle_option("--goal", type=click.Choice(get_args(GoalKind)), default=Request.goal, help="The kind of goal.")
-@puzzle_option("--optimum", default="1..", metavar="LOW..HIGH", help="The range of the best plan's cost.")
+@puzzle_option("--optimum", metavar="LOW..HIGH", help="The range of the best plan's cost.  [default: above 0]")
 @puzzle_option("--unsolvable", type=float, default=0.0, metavar="SHARE", help="The share with no plan, from 0 to 1.")
 @puzzle_option(
     "--start", type=click.Choice(get_args(Start)), help="full: the largest jug.  [default: empty; full with --no-tap]"
@@ -43,34 +42,41 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @puzzle_option("--price", "prices", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable.")
 @puzzle_option("--rate", "rates", multiple=True, metavar='"empty *=2"', help="Their cost for each unit. Repeatable.")
 @limit_option("--time-limit", type=float, metavar="S", help="Seconds for all puzzles.  [default: 60 for each]")
-@output_option("-o", "--output", metavar="FILE", help="Write this file, once all the puzzles are made.")
+@output_option("-o", "--output", metavar="FILE", help="Write the puzzles to this file.")
 @output_option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
 def command(target_in: str | None, output: str | None, **settings: Any) -> int:
     """Make distinct puzzles with their proved answers, one line of JSON each.
 
     Jugs are numbered from the smallest. The lines are ready for solve, check and bench.
     """
+    from jugplan.cli.generated_file import check_generated, generated_line
     from jugplan.questions.generate import generate
 
-    settings |= {key: _span(settings[key], key) for key in ("jugs", "capacity", "optimum")}
+    settings |= {key: _span(settings[key], key) for key in ("jugs", "capacity")}
+    settings["optimum"] = Request.optimum if settings["optimum"] is None else _span(settings["optimum"], "optimum")
     settings |= {key: flags.tariff(settings[key], key) for key in ("prices", "rates")}
     request = Request(target_in=None if target_in is None else flags.names(target_in), **settings)
-    with (
-        nullcontext(stdout()) if output is None or output == "-" else writing(output) as file,
-        _line_printer(file, request.count) as print_line,
-    ):
+    with ExitStack() as stack:
+        write: Callable[[str], None] = _print_at_once
+        if output is not None and output != "-":
+            check_writable(output, may_hold_puzzles=True)
+            check_generated(output)
+            write = stack.enter_context(batch_file(output, "puzzles", check_generated)).add
+        if sys.stderr.isatty():
+            write = stack.enter_context(_with_progress_bar(write, request.count))
         for made in generate(request):
-            line = {"id": made.id, "puzzle": puzzle_data(made.puzzle), "optimum": made.optimum}
-            print_line(json_line(line | {"plan": plan_data(made.plan), "proved_by": made.proved_by}))
+            write(generated_line(made))
     return exits.SUCCESS
 
 
+def _print_at_once(line: str) -> None:
+    say(line)
+    stdout().flush()
+
+
 @contextmanager
-def _line_printer(file: TextIO, count: int) -> Iterator[Callable[[str], None]]:
-    """A function that prints one puzzle's line, and advances a progress bar if standard error is a terminal."""
-    if not sys.stderr.isatty():
-        yield partial(print, file=file, flush=True)
-        return
+def _with_progress_bar(write: Callable[[str], None], count: int) -> Iterator[Callable[[str], None]]:
+    """A function that writes one puzzle's line, and advances a progress bar on standard error."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
@@ -79,19 +85,22 @@ def _line_printer(file: TextIO, count: int) -> Iterator[Callable[[str], None]]:
         task = bar.add_task("", total=count)
 
         def print_line(line: str) -> None:
-            if file.isatty():
+            if write is _print_at_once and stdout().isatty():
                 bar.console.out(line, highlight=False)  # This puts the line above the bar.
             else:
-                print(line, file=file, flush=True)
+                write(line)
             bar.advance(task)
 
         yield print_line
 
 
-def _span(text: str, field: str) -> tuple[int, int | None]:
-    """`5..9`, `5-9` or `5:9`; `5` alone; `5..` for no upper end, and `..9` to start from 1."""
-    match = re.fullmatch(r"([0-9]{1,19})?(?:\s*(\.\.|-|:)\s*([0-9]{1,19})?)?", text.strip())
+def _span(text: str, field: str) -> tuple[Amount | None, Amount | None]:
+    """`5..9`, `5-9` or `5:9`; `5` alone; `5..` for no upper end, and `..9` to start from the least above 0."""
+    is_cost = field == "optimum"
+    number = r"([0-9]{1,19}(?:\.[0-9]+)?)?" if is_cost else "([0-9]{1,19})?"
+    match = re.fullmatch(rf"{number}(?:\s*(\.\.|-|:)\s*{number})?", text.strip())
     if not match or not (match[1] or (match[3] and match[2] != "-")):
-        raise InputError(f"{field}: expected a range of whole numbers such as 5..20, got {quoted(text)}")
-    least = int(match[1] or 1)
-    return least, int(match[3]) if match[3] else None if match[2] else least
+        kind = "costs" if is_cost else "whole numbers"
+        raise InputError(f"{field}: expected a range of {kind} such as 5..20, got {quoted(text)}")
+    least, most = (checked_amount(flags.number(end, field), field) if end else None for end in match.group(1, 3))
+    return 1 if least is None and not is_cost else least, most if match[2] else least

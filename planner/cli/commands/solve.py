@@ -5,11 +5,13 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, get_args
 
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.batch_file import free_place, say_where
 from jugplan.cli.batches import answer_batch
 from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option
 from jugplan.cli.outputs import check_output_path, save_picture
@@ -17,6 +19,7 @@ from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.display.progress import progress_line
 from jugplan.formats.files import Entry
+from jugplan.formats.output import is_stream
 from jugplan.formats.results import json_line, result_data
 from jugplan.formats.stdout import say, stdout
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
@@ -145,7 +148,11 @@ def _save_page(path: str, answer: Answer) -> bool:
         click.echo(f"jugplan: {path} was not written, because {problem}", err=True)
         return False
     note = "" if isinstance(answer, Result) else answer.sentence()
-    save_picture(path, plan_page(result.puzzle, result, note))
+    is_complete = result.status == "optimal" or is_stream(path)  # A limit may have left a plan that is not the best.
+    place = Path(path) if is_complete else free_place(path)
+    save_picture(str(place), plan_page(result.puzzle, result, note))
+    if not is_complete:
+        say_where(path, place, "moves of the best plan")
     return True
 
 

@@ -25,7 +25,7 @@ def count(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
 
     yield Working()
     task = scaled(task)
-    bound = counting_bound(task, options.max_moves, budget.share(_SHARE_OF_TIME).deadline)
+    bound = counting_bound(task, options.max_moves, budget.share(_SHARE_OF_TIME).deadline, quick=bool(budget.steps))
     if bound.moves is None:
         yield Unsolvable(bound.evidence)
         return

@@ -37,14 +37,15 @@ class CountingBound:
     """The proof that following `phases` breaks no rule, so that a plan of `moves` moves exists. None if unproved."""
 
 
-def counting_bound(task: Task, enough: int, deadline: float) -> CountingBound:
+def counting_bound(task: Task, enough: int, deadline: float, *, quick: bool = False) -> CountingBound:
     """A lower bound on the moves, for a task that `violated_invariant` does not already rule out.
 
     The search may stop early, with a true but lower bound, once the bound exceeds `enough` or `deadline` has passed.
+    With `quick`, the search for a goal on one jug also stops after a fixed amount of work.
     """
     if met_at_start(task):
         return CountingBound(0)
-    bound = _direct_bound(task, enough, deadline)
+    bound = _direct_bound(task, enough, deadline, quick)
     if bound.moves is None or bound.attained or (reservoir := find_reservoir(task)) is None:
         return bound
     return _with_reservoir(task, reservoir, bound, enough, deadline)
@@ -74,12 +75,12 @@ def _with_reservoir(task: Task, reservoir: int, direct: CountingBound, enough: i
     return direct
 
 
-def _direct_bound(task: Task, enough: int, deadline: float) -> CountingBound:
+def _direct_bound(task: Task, enough: int, deadline: float, quick: bool = False) -> CountingBound:
     if isinstance(task.goal, Total):
         return _total_bound(task, task.amount(task.goal.amount), enough, deadline)
     [goal] = one_jug_goals(task)
-    bound, amount = one_jug_bound(task, goal.amount, goal.jugs, enough, deadline), task.amount(goal.amount)
-    return _scheduled(task, bound.counts) if bound.counts else _unscheduled(amount, bound.moves)
+    bound = one_jug_bound(task, goal.amount, goal.jugs, enough, deadline, quick=quick)
+    return _scheduled(task, bound.counts) if bound.counts else _unscheduled(task.amount(goal.amount), bound.moves)
 
 
 def _unscheduled(amount: Amount, moves: int | None) -> CountingBound:

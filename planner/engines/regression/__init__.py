@@ -35,7 +35,7 @@ def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
             yield event if isinstance(event, PlanFound) else Working()
             if isinstance(event, PlanFound):
                 return
-    yield from _findings(task, options.max_moves, megabytes)
+    yield from _findings(task, options.max_moves, megabytes, budget.steps)
 
 
 def _gains_without_drain(task: Task) -> bool:
@@ -44,13 +44,13 @@ def _gains_without_drain(task: Task) -> bool:
     return task.can_empty and bool(charged) and "pour" not in charged
 
 
-def _findings(task: Task, max_moves: int, megabytes: float) -> Iterator[Event]:
+def _findings(task: Task, max_moves: int, megabytes: float, steps: int | None = None) -> Iterator[Event]:
     from jugplan.engines.regression.search import Regression
 
     search, reported = Regression(task, megabytes), None
     try:
         while not search.finished and not (reported and reported.moves > max_moves):
-            answer = search.advance(_WORK_BETWEEN_REPORTS)
+            answer = search.advance(steps or _WORK_BETWEEN_REPORTS)
             yield Working(patterns=search.patterns)
             if search.bound and search.bound is not reported:
                 yield (reported := search.bound)
