@@ -26,6 +26,11 @@ class Attempt:
     variables: int
     constraints: int
     conflicts: int
+    decisions: int | None = None
+    """Like `conflicts` and `propagations`, this does not depend on the machine's load. None if the solver has none."""
+    propagations: int | None = None
+    deterministic_time: float | None = None
+    """CP-SAT's own measure of its work, in units of roughly a second. Other solvers have none."""
     probe: bool = False
     """A probe asks only whether any path of this length could lead to a better plan; `plan` means that one could."""
     counts_only: bool = False
