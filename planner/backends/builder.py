@@ -21,7 +21,10 @@ class Builder(ABC, Generic[Lit]):
     model: Any
     """The library's own model, if the back end declares `integers`."""
     conflicts: int = 0
-    """How many conflicts the last `solve` met."""
+    """How many conflicts the last `solve` met. The next three are also for that call, or None if there is no count."""
+    decisions: int | None = None
+    propagations: int | None = None
+    deterministic_time: float | None = None
     second_proof_seconds: float = 0.0
     """All the time spent so far on proving answers again without the user's parameters. It is no part of any figure."""
     for_reading: bool = False

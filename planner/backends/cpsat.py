@@ -89,7 +89,10 @@ class CpSatBuilder(Builder[Literal]):
             model = model.clone()
             model.add_bool_and(assumptions)
         answer = self._ask(self._solvers[0], model, conflicts)
-        self.conflicts = self.solver.num_conflicts
+        work = self.solver.response_proto
+        self.conflicts, self.decisions = work.num_conflicts, work.num_branches
+        self.propagations = work.num_binary_propagations + work.num_integer_propagations
+        self.deterministic_time = work.deterministic_time
         rules_something_out = answer is False or (answer and model.has_objective())
         if rules_something_out and len(self._solvers) > 1:
             with self._second_proof():

@@ -4,6 +4,7 @@ import errno
 import random
 import tempfile
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
@@ -17,6 +18,8 @@ from jugplan.model import Options, TooLarge
 
 _ONE_SHOT = {"kissat404"}
 """These ignore assumptions and abort when used twice, so each solve gets a new one, with assumptions as facts."""
+_NO_PROPAGATION_COUNT = {"maplesat"}
+"""These always report 0 propagations."""
 _MAX_PAIRWISE = 2000
 _FIRST_CONJUNCTION = 2**30
 """Numbers from here on stand for conjunctions. One gets a variable only if a clause needs it to be true."""
@@ -106,10 +109,14 @@ class SatBuilder(Builder[int]):
         self._preferred += literals
 
     def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> bool | None:
-        self.conflicts = 0
-        if self._preferred and self._search([*assumptions, *self._greedy_choices(assumptions)], conflicts):
-            return True
-        return self._search(assumptions, conflicts)
+        before = Counter(self._solver.accum_stats() if self._solver else {})
+        greedy = self._preferred and self._search([*assumptions, *self._greedy_choices(assumptions)], conflicts)
+        answer = True if greedy else self._search(assumptions, conflicts)
+        if self._solver:  # Only a solver that is kept between calls has counts. Kissat and programs report none.
+            work = Counter(self._solver.accum_stats()) - before
+            self.conflicts, self.decisions = work["conflicts"], work["decisions"]
+            self.propagations = None if self._options.sat_solver in _NO_PROPAGATION_COUNT else work["propagations"]
+        return answer
 
     def holds(self, literal: int) -> bool:
         # The model stops at the last variable that the solver has seen. Any later one is free, and taken as false.
@@ -177,9 +184,8 @@ class SatBuilder(Builder[int]):
         else:
             solver = self._solver = self._solver or Solver(name=name)
             self._load(solver, first=self._loaded)
-            self._loaded, before = self.size()[1], solver.accum_stats()["conflicts"]
+            self._loaded = self.size()[1]
             answer, self._model = _ask(solver, assumptions, conflicts)
-            self.conflicts += solver.accum_stats()["conflicts"] - before
         return answer
 
     def _load(self, solver: Any, first: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from operator import sub
 from typing import Any
 
 import msgspec
@@ -17,6 +18,12 @@ Term = Any
 
 _KINDS = {z3.Z3_PK_UINT: int, z3.Z3_PK_BOOL: bool, z3.Z3_PK_DOUBLE: float}
 _NO_LIMIT = 2**32 - 1
+_COUNTERS = (
+    ("conflicts", "sat conflicts"),
+    ("decisions", "sat decisions"),
+    ("propagations", "sat propagations 2ary", "sat propagations nary"),
+)
+"""Z3's names for each count. Those with "sat" come from the SAT solver that it uses for bit-vectors."""
 _INFIX = {"=>": "->", "distinct": "!=", "bvadd": "+", "bvsub": "-", "bvmul": "*"}
 _INFIX |= {"bvule": "<=", "bvult": "<", "bvuge": ">=", "bvugt": ">"}
 _INFIX |= {same: same for same in ("and", "or", "xor", "=", "+", "-", "*", "<=", "<", ">=", ">", "div", "mod")}
@@ -81,9 +88,10 @@ class SmtBuilder(Builder[Term]):
     def solve(self, assumptions: Sequence[Term] = (), conflicts: int | None = None) -> bool | None:
         solver, limit = self._solver, min(conflicts or _NO_LIMIT, _NO_LIMIT)
         solver.set(max_conflicts=limit)
-        before = self._conflicts_so_far()
+        before = self._work_so_far()
         answer = _check(solver, self._terms[self._loaded :], assumptions)
-        self._loaded, self.conflicts = len(self._terms), self._conflicts_so_far() - before
+        self._loaded = len(self._terms)
+        self.conflicts, self.decisions, self.propagations = map(sub, self._work_so_far(), before)
         if answer is None:  # Z3 may hold only a part of the formula now, so the next solve starts afresh.
             solver.reset()
             self._loaded, answer = 0, z3.unknown
@@ -113,8 +121,10 @@ class SmtBuilder(Builder[Term]):
         variables = (f"[{name}]: {term.sort()}" for name, term in self._variables.items())
         return Text(variables, map(_constraint, self._terms), _signed)
 
-    def _conflicts_so_far(self) -> int:
-        return sum(value for key, value in self._solver.statistics() if key in ("conflicts", "sat conflicts"))
+    def _work_so_far(self) -> list[int]:
+        """The conflicts, decisions and propagations of all calls. Z3 leaves out a count that is 0."""
+        counts = list(self._solver.statistics())
+        return [sum(count for key, count in counts if key in keys) for keys in _COUNTERS]
 
 
 def _check(solver: Any, terms: Sequence[Term], assumptions: Sequence[Term]) -> Any:

@@ -101,4 +101,7 @@ def measured(
         variables=variables,
         constraints=constraints,
         conflicts=builder.conflicts,
+        decisions=builder.decisions,
+        propagations=builder.propagations,
+        deterministic_time=builder.deterministic_time,
     )
