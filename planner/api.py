@@ -39,11 +39,11 @@ PuzzleLike: TypeAlias = "Puzzle | Mapping[str, Any] | Generated | Entry"
 _Settings = TypeVar("_Settings", Options, "Request")
 
 
-def load(path: str | os.PathLike[str], *, rule: type[Any] | None = None) -> Puzzle:
-    """The puzzle in a JSON or TOML file, with the moves that `rule` adds."""
+def load(path: str | os.PathLike[str], *, rule: Mapping[str, Any] | type[Any] | None = None) -> Puzzle:
+    """The puzzle in a JSON or TOML file. `rule` takes the place of the file's own rule, if it has one."""
     from jugplan.formats.files import read_puzzle
 
-    return read_puzzle(os.fspath(path), {"rule": rule})[1]
+    return read_puzzle(os.fspath(path), {} if rule is None else {"rule": rule})[1]
 
 
 def load_batch(path: str | os.PathLike[str]) -> Iterator[Entry]:

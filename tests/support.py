@@ -106,3 +106,33 @@ def random_puzzles(seed, count, kind=None, *, jugs=(1, 3), largest=9, classic=Fa
             forbid=[state() for _ in range(rng.randint(0, 2))] if rules else [],
             minimize=minimize,
         )
+
+
+WRITTEN_RULES = {
+    "none": None,
+    "double": {"double a b": {"then": {"a": "a - b", "b": "2 * b"}}},
+    "marks": {
+        "lower a b m": {"for": {"m": [1, 3]}, "if": "a > m", "then": {"a": "m", "b": "b + a - m"}},
+        "halve a": {"then": {"a": "a // 2"}},
+    },
+    "spill": {
+        "spill a b": {
+            "if": "a > 0 and not b == size(b)",
+            "then": {"a": "max(0, a + b - size(b) - 1)", "b": "min(size(b), a + b - 1)"},
+        }
+    },
+    "wrap": {
+        "wrap a b m": {"for": {"m": [-3, 2]}, "then": {"a": "(a - b + m) % (size(a) + 1)"}},
+        "set a": {"then": {"a": 2}},
+    },
+}
+
+
+def random_variants(rule, count, seed=0):
+    """Small seeded puzzles under one of WRITTEN_RULES. Half of them, and all with no rule, have a `where` goal."""
+    rng = random.Random(seed)
+    for puzzle in random_puzzles(seed, count, jugs=(2, 3), rules=True):
+        if rule == "none" or rng.random() < 0.5:
+            where = rng.choice(["A == B > {}", "B - A == {}", "A % 3 == 1 and B > {}", "max(A, B) == {} + 2"])
+            puzzle = replace(puzzle, goal=Goal(where=where.format(rng.randint(0, 3))))
+        yield replace(puzzle, rule=WRITTEN_RULES[rule])

@@ -38,8 +38,7 @@ def met_at_start(task: Task) -> bool:
             return amount == sum(task.start)
         case Amounts(amounts):
             return not Counter(amounts) - Counter(task.start)
-        case None:
-            return False
+    return False
 
 
 def _capacity(task: Task) -> DoesNotFit | None:

@@ -20,8 +20,7 @@ def goal_amounts(goal: Condition | None) -> list[int]:
             return [level for level in levels if level is not None]
         case Amounts(amounts):
             return list(amounts)
-        case None:
-            return []
+    return []
 
 
 def one_jug_goals(task: Task) -> list[Target]:

@@ -8,7 +8,7 @@ from jugplan.certificates.verdicts import CertificateCheck
 from jugplan.certificates.writer import Certificate, find_certificate, reading_seconds
 from jugplan.formats.output import AnyPath, check_writable, writing
 from jugplan.model import Budget, LimitReached, Puzzle, Result
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model.assumptions import refuse_variant
 from jugplan.runtime.runner import Job, stream
 
 _QUICK_SECONDS = 0.15
@@ -22,7 +22,7 @@ def make_certificate(
     on_wait: Callable[[], None] = lambda: None,
 ) -> Certificate:
     """Raises LimitReached if the result is not proved, or if no certificate is found within the budget."""
-    refuse_rule(puzzle.task, "the certificate checker")
+    refuse_variant(puzzle.task, "the certificate checker")
     if result.status not in ("optimal", "unsolvable"):
         raise LimitReached(f"the answer is {result.status}, and only optimal and unsolvable have certificates")
     claim = Result(status=result.status, cost=result.cost, plan=result.plan)

@@ -11,7 +11,7 @@ from jugplan.cli.exits import BAD_INPUT
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
 
-_IF_REPEATED = {"--target": "to ask for several amounts at once, use --amounts"}
+_IF_REPEATED = {"--target": 'for either amount use --where, as in "A == 4 or A == 2", and for both use --amounts'}
 """For a flag that is given two values, what the user may have wanted instead."""
 
 

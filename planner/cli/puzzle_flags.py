@@ -18,16 +18,28 @@ from jugplan.model.errors import quoted
 from jugplan.plugins.registry import load_rule
 from jugplan.plugins.sources import source_files
 
-_LIST_FLAGS = ("--in", "--levels", "--amounts", "--start", "--names", "--ban", "--forbid", "--price", "--rate")
+_LIST_FLAGS = (
+    "--in",
+    "--levels",
+    "--amounts",
+    "--start",
+    "--names",
+    "--where",
+    "--ban",
+    "--forbid",
+    "--price",
+    "--rate",
+)
 
 
 _FLAGS = [
     click.argument("capacities", nargs=-1, metavar="CAPACITY... | FILE"),
     puzzle_option("--target", metavar="AMOUNT", help="Goal: some jug holds this."),
-    puzzle_option("--in", "within", metavar="JUGS", help="Only these jugs count for --target."),
+    puzzle_option("--in", "within", metavar="JUGS", help="Only these jugs count for --target or --total."),
     puzzle_option("--levels", metavar="2,_", help="Goal: each jug's level; _ is free."),
-    puzzle_option("--total", metavar="AMOUNT", help="Goal: all jugs together hold this."),
+    puzzle_option("--total", metavar="AMOUNT", help="Goal: the jugs together hold this."),
     puzzle_option("--amounts", metavar="4,4", help="Goal: different jugs hold these, in any order."),
+    puzzle_option("--where", metavar='"A == B and A > 0"', help="Goal: the levels meet this condition."),
     puzzle_option("--start", metavar="8,0,0", help="The first levels.  [default: all empty]"),
     puzzle_option("--names", metavar="A,B", help="Names for the jugs.  [default: numbers from 0]"),
     puzzle_option("--tap/--no-tap", default=None, help="Whether jugs can be filled."),
@@ -39,7 +51,7 @@ _FLAGS = [
     ),
     puzzle_option("--price", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable."),
     puzzle_option("--rate", multiple=True, metavar='"empty *=2"', help="What they cost per unit of water. Repeatable."),
-    puzzle_option("--rule", metavar="FILE.py:Class", help="Add moves of your own."),
+    puzzle_option("--rule", metavar="FILE.toml", help="Add the moves of this file's rule, or of FILE.py:Class."),
 ]
 
 
@@ -50,12 +62,13 @@ class PuzzleSource:
     file: str | None
     fields: dict[str, Any]
     rule: str | None = None
-    """As the user named it. `fields` has the class."""
+    """As the user named it. `fields` has it loaded."""
 
     @property
     def inputs(self) -> list[str | None]:
         """The files that no output may replace."""
-        return [self.file, *map(str, source_files(self.fields["rule"]) if self.rule else ())]
+        rule = self.fields.get("rule")
+        return [self.file, *(map(str, source_files(rule)) if isinstance(rule, type) else [self.rule])]
 
     @property
     def is_batch(self) -> bool:
@@ -98,6 +111,7 @@ def _source(values: dict[str, Any]) -> PuzzleSource:
         "levels": take("levels", flags.numbers, "goal.levels"),
         "total": take("total", flags.number, "goal.total"),
         "amounts": take("amounts", open_list, "goal.amounts"),
+        "where": values.pop("where"),
     }
     rule = values.pop("rule")
     fields = {

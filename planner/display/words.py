@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total
+from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total, Where
 from jugplan.model.amounts import written
 from jugplan.model.wording import counted as counted
 from jugplan.model.wording import listed as listed
@@ -91,8 +91,11 @@ def goal_text(puzzle: Puzzle) -> str:
                 f"{task.written(level)} in {titles[jug]}" for jug, level in enumerate(levels) if level is not None
             )
             return listed(wanted, most=4) or "any levels"
-        case Total(amount):
-            return f"{task.written(amount)} in all jugs together"
+        case Total(amount, jugs):
+            counted_jugs = "all jugs" if jugs is None else listed((titles[jug] for jug in jugs), most=4)
+            return f"{task.written(amount)} in {counted_jugs}{'' if jugs and len(jugs) == 1 else ' together'}"
+        case Where(text):
+            return f"levels where {text}"
         case Amounts(amounts):
             where = "different jugs" if len(amounts) > 1 else "any jug"
             return f"{listed(map(task.written, amounts), most=8)} in {where}"

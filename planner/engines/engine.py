@@ -61,7 +61,7 @@ class Engine:
     quick_run: EngineRun | None = None
     """Runs first, in the caller's process. It must end by itself within a few hundredths of a second.
 
-    A user's rule may take any time over a move, so under one there is no quick run.
+    A rule in Python may take any time over a move, so under one there is no quick run.
     """
     run: EngineRun | None = None
     """Runs in a worker process, for as long as it likes. Until its first event, it counts as loading its libraries."""

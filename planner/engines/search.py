@@ -1,6 +1,5 @@
 """The reference's exhaustive search: breadth-first for fewest moves, and Dijkstra's for other costs."""
 
-import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,10 +8,10 @@ from typing import NamedTuple
 
 from jugplan.engines.engine import Engine, Situation
 from jugplan.model import Budget, Evidence, Options, Plan, Task
-from jugplan.model.assumptions import NOTHING, ORDINARY_MOVES
+from jugplan.model.assumptions import NOTHING
 from jugplan.model.events import Event, LowerBound, PlanFound, Unsolvable, Working
 from jugplan.model.wording import counted
-from jugplan.reference.rules import meets_goal
+from jugplan.reference.rules import can_be_packed, meets_goal
 from jugplan.reference.search import Parents, Route, best_routes, breadth_first, plan_to
 
 AUTO_STATES = 100_000
@@ -100,10 +99,6 @@ def _events(task: Task, report: _Report) -> Iterator[Event]:
             yield PlanFound(report.plan, Search.by)
 
 
-def _suits_numpy(task: Task) -> bool:
-    return ORDINARY_MOVES.holds_for(task) and math.prod(capacity + 1 for capacity in task.capacities) < 2**63
-
-
 def _search(task: Task) -> Iterator[_Report]:
     """Run two searches in turns, one in plain Python and one with numpy, until either finishes.
 
@@ -111,7 +106,7 @@ def _search(task: Task) -> Iterator[_Report]:
     with two jugs. Which it will be is not known beforehand. So the search with the higher lower bound does the work:
     numpy goes on while it is level or ahead, and otherwise gets a few rounds after each of the plain search's turns.
     """
-    with_numpy, states = _search_with_numpy(task) if _suits_numpy(task) else iter(()), 0
+    with_numpy, states = _search_with_numpy(task) if can_be_packed(task) else iter(()), 0
     for plain in _search_plainly(task):
         yield plain
         if plain.finished:

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from jugplan.backends.dimacs import dimacs_lines
 from jugplan.model import Disagreement, InputError, Options, Task
 from jugplan.model.amounts import written
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model.assumptions import refuse_variant
 from jugplan.model.wording import counted
 from jugplan.plugins import registry
 from jugplan.solving.encoding import AnyEncoding
@@ -46,7 +46,7 @@ def write_formula(
 ) -> Iterator[Written]:
     """A CP-SAT model is text if `path` ends in .txt, and binary otherwise."""
     if counts or format not in ("cpsat", "text"):
-        refuse_rule(task, "--counts" if counts else f"{format}, unlike the formats cpsat and text,")
+        refuse_variant(task, "--counts" if counts else f"{format}, unlike the formats cpsat and text,")
     encoding = _encoding_for(format, options, counts)
     with _formula(format, task, replace(options, encoding=encoding, bounds=counts), horizon, notes) as (builder, notes):
         _save_as(format, builder, notes, path, expected)

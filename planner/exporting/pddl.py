@@ -7,7 +7,7 @@ from itertools import combinations, product
 
 from jugplan.exporting.formulas import cost_note
 from jugplan.model import Amounts, Levels, Target, Task, TooLarge, Total
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model.assumptions import refuse_variant
 
 MAX_CHOICES = 20_000
 """PDDL cannot count, so a goal of equal amounts lists every choice of jugs that could hold them."""
@@ -39,7 +39,7 @@ _ACTIONS = {
 
 def domain(task: Task, horizon: int | None = None) -> str:
     """With a horizon, a counter allows only that many moves."""
-    refuse_rule(task, "PDDL export")
+    refuse_variant(task, "PDDL export")
     predicates = ["(can-fill ?to - jug)", "(can-empty ?from - jug)", "(can-pour ?from ?to - jug)"]
     functions = ["(level ?j - jug)", "(capacity ?j - jug)", *_counters(task, horizon)]
     tariffs = _tariffs(task)
@@ -78,7 +78,7 @@ def domain(task: Task, horizon: int | None = None) -> str:
 
 
 def problem(task: Task, horizon: int | None = None, notes: Iterable[str] = ()) -> str:
-    refuse_rule(task, "PDDL export")
+    refuse_variant(task, "PDDL export")
     facts = [
         *(f"(= (capacity jug{jug}) {task.capacities[jug]}) {_holds(jug, task.start[jug])}" for jug in task.jugs),
         *(f"(can-{move.kind} {' '.join(f'jug{jug}' for jug in move.jugs)})" for move in task.moves),

@@ -11,7 +11,7 @@ from jugplan.exporting.formulas import write_refutation
 from jugplan.exporting.models import in_worker, notes_on
 from jugplan.formats.output import AnyPath, check_folder, check_not_input, check_own_output, make_folder, replacing_own
 from jugplan.model import LimitReached, Options, Puzzle, Result, Switch, TooLarge
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model.assumptions import refuse_variant
 from jugplan.plugins.registry import located
 from jugplan.plugins.sources import plugin_files
 from jugplan.portfolio.solve import task_with_goal
@@ -48,7 +48,7 @@ def write_proof(
     only the rules (`no-ops` is the rule that a move must shift water). More switches in `prune` shorten the proof.
     """
     task, options = task_with_goal(puzzle), located(replace(options or Options(), prune=prune))
-    refuse_rule(task, "a DRAT proof")
+    refuse_variant(task, "a DRAT proof")
     check_proof_folder(folder, plugin_files(options))
     formula, refutation = Path(folder, _FORMULA), Path(folder, _REFUTATION)
     stale = f". The files in {folder} are from an earlier run" if formula.exists() else ""

@@ -12,9 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from jugplan.formats.puzzles import puzzle_from, unwrap, without_repeats
+from jugplan.formats.puzzles import puzzle_from, rule_from, unwrap, without_repeats
 from jugplan.model import InputError, LimitReached, Puzzle, TooLarge
 from jugplan.model.errors import quoted
+from jugplan.model.written_rule import WrittenRule
 
 MAX_PUZZLE_BYTES = 2**20
 """For one puzzle: a whole JSON or TOML file, or one line of a batch."""
@@ -22,7 +23,7 @@ MAX_PUZZLE_BYTES = 2**20
 _JSON_TEXT = re.compile(rb'"(?:[^"\\]|\\.)*+"?')
 # tomllib takes time and memory quadratic in the parts of a dotted key.
 _DEEP_TOML_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}"""
-_BARE_PATTERN = r"(?im)(?:^|[{,])[ \t]*+(?:\*|(?:fill|empty|pour) [\w* ]{1,200}+) *="
+_BARE_PATTERN = r"(?im)(?:^|[{,])[ \t]*+(?:\*|(?:fill|empty|pour) [\w* ]{1,200}+) *=|^\[rule\.[\w-]+ "
 _FORMATS = "jugplan reads JSON (.json), TOML (.toml) and one JSON object a line (.jsonl)"
 _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
@@ -54,6 +55,18 @@ def read_puzzle(source: str, overrides: Mapping[str, Any] | None = None) -> tupl
     return only_puzzle(
         read_entries(source, overrides), f"{source_name(source)}: holds several puzzles, and this takes one"
     )
+
+
+def read_rule(source: str) -> WrittenRule:
+    """The `rule` table of a JSON or TOML file. The file may hold a whole puzzle, whose other keys are not used."""
+    with opened(source) as file:
+        content = file.read(MAX_PUZZLE_BYTES + 1)
+    try:
+        if len(content) > MAX_PUZZLE_BYTES:
+            raise TooLarge(f"too large; the limit is {MAX_PUZZLE_BYTES // 2**20} MB")
+        return rule_from(unwrap(_parse(decoded(content), source, 1))[1])
+    except InputError as error:
+        raise type(error)(f"{source_name(source)}: {error}") from None
 
 
 def only_puzzle(entries: Iterator[Entry], if_several: str) -> tuple[Any, Puzzle]:

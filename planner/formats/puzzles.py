@@ -10,9 +10,30 @@ from jugplan.model import Goal, InputError, Puzzle
 from jugplan.model.errors import expected, quoted, unknown
 from jugplan.model.fields import checked_tariff
 from jugplan.model.objective import priced_moves
+from jugplan.model.written_rule import WrittenRule
 
-_PUZZLE_KEYS = ("capacities", "names", "start", "tap", "drain", "goal", "ban", "forbid", "minimize", "prices", "rates")
-_GOAL_KEYS = {"target": "target", "in": "jugs", "levels": "levels", "total": "total", "amounts": "amounts"}
+_PUZZLE_KEYS = (
+    "capacities",
+    "names",
+    "start",
+    "tap",
+    "drain",
+    "goal",
+    "ban",
+    "forbid",
+    "minimize",
+    "prices",
+    "rates",
+    "rule",
+)
+_GOAL_KEYS = {
+    "target": "target",
+    "in": "jugs",
+    "levels": "levels",
+    "total": "total",
+    "amounts": "amounts",
+    "where": "where",
+}
 """Each key of a goal, with the field of Goal that holds it."""
 _OPTIONAL_LISTS = ("ban", "forbid")
 _TARIFFS = ["prices", "rates"]
@@ -57,10 +78,21 @@ def puzzle_from(data: object, overrides: Mapping[str, Any] | None = None) -> Puz
     return puzzle
 
 
+def rule_from(data: object) -> WrittenRule:
+    """The written rule of a parsed puzzle file."""
+    table = _known_keys(data, _PUZZLE_KEYS, "puzzle").get("rule")
+    if not isinstance(table, Mapping) or not table:
+        raise expected("rule", 'a table of moves, such as [rule."halve a"]', table or None)
+    return WrittenRule(table)
+
+
 def puzzle_data(puzzle: Puzzle) -> dict[str, Any]:
     """The reverse of `puzzle_from`, leaving out the defaults."""
     defaults = {field.name: field.default for field in dataclasses.fields(Puzzle)}
     data = {key: value for key in _PUZZLE_KEYS if (value := getattr(puzzle, key)) != defaults[key]}
+    data.pop("rule", None)
+    if puzzle.task.rule and puzzle.task.rule.data:  # A rule that is Python code has no place in a puzzle file.
+        data["rule"] = puzzle.task.rule.data
     if puzzle.goal:
         data["goal"] = _goal_data(puzzle.goal)
     return data
@@ -120,8 +152,6 @@ def _known_keys(data: object, keys: Collection[str], where: str) -> dict[str, An
                 raise InputError(f'{where}: {key!r} belongs inside "goal"')
             if key in _PUZZLE_KEYS:
                 raise _belongs_outside(where, key)
-            if key == "rule":
-                raise InputError("rule: a puzzle file is data, and cannot name code; give --rule FILE.py:Class")
             if key == "id" and where == "puzzle":
                 raise InputError('puzzle: an id goes beside it, as in {"id": ..., "puzzle": {...}}')
             raise InputError(f"{where}: {unknown('key', key, keys)}")

@@ -11,10 +11,11 @@ from jugplan.model.objective import Objective, ObjectiveName
 from jugplan.model.options import Options, Switch
 from jugplan.model.puzzle import Puzzle
 from jugplan.model.result import Attempt, Result, Status
-from jugplan.model.task import Amounts, Condition, Levels, Target, Task, Total
+from jugplan.model.task import Amounts, Condition, Levels, Target, Task, Total, Where
 
 __all__ = [
     "Amount", "Amounts", "Attempt", "Budget", "Condition", "Disagreement", "Evidence", "Fault", "Goal", "InputError",
     "Levels", "LimitReached", "Move", "Objective", "ObjectiveName", "Options", "Plan", "PluginError", "Progress",
     "Puzzle", "Result", "RuleMove", "State", "Status", "Switch", "Target", "Task", "TooLarge", "Total",
+    "Where",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from jugplan.model.errors import quoted
 
 MAX_NAME_LENGTH = 100
+MAX_ADDED_MOVES = 10_000
 ORDINARY_KINDS = ("fill", "empty", "pour")
 
 State = tuple[int, ...]

@@ -19,7 +19,7 @@ from jugplan.model.fields import (
     name_problem,
     set_fields,
 )
-from jugplan.model.goal import Goal
+from jugplan.model.goal import Goal, where_goal
 from jugplan.model.moves import (
     Move,
     State,
@@ -31,6 +31,7 @@ from jugplan.model.objective import Objective, ObjectiveName, by_move, named_obj
 from jugplan.model.patterns import MovePatterns
 from jugplan.model.ranges import check_choice
 from jugplan.model.task import AddedRule, Amounts, Condition, Levels, Target, Task, Total
+from jugplan.model.written_rule import WrittenRule
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Puzzle(Displayable):
     """With prices or rates, this becomes "price"."""
     prices: Mapping[str, Amount] | None = dataclasses.field(default=None, hash=False)
     rates: Mapping[str, Amount] | None = dataclasses.field(default=None, hash=False)
-    rule: type[Any] | AddedRule | None = None
-    """A subclass of `jugplan.solving.Rule`, whose moves are added. It is code, so no puzzle file can name it."""
+    rule: Mapping[str, Any] | type[Any] | AddedRule | None = None
+    """Moves to add: a dict of expressions, as in a puzzle file, or a subclass of `jugplan.solving.Rule`."""
 
     def __post_init__(self) -> None:
         set_fields(self, capacities=checked_amounts(self.capacities, "capacities"))
@@ -78,15 +79,17 @@ class Puzzle(Displayable):
 
     @cached_property
     def _rule(self) -> AddedRule | None:
-        if self.rule is None:
+        if self.rule is None or self.rule == {}:
             return None
-        if not hasattr(self.rule, "for_jugs"):
-            raise expected("rule", "a subclass of jugplan.solving.Rule", self.rule)
-        if any(map(places_of, self._every_amount())):
-            raise InputError("rule: a rule needs whole amounts; state the puzzle in a smaller unit")
+        rule = WrittenRule(self.rule) if isinstance(self.rule, Mapping) else self.rule
+        if isinstance(rule, str):
+            raise InputError("rule: a puzzle is data, and cannot name a file; write the moves here, or give --rule")
+        if not hasattr(rule, "for_jugs"):
+            raise expected("rule", "a table of moves, or a subclass of jugplan.solving.Rule", rule)
+        self._check_whole_amounts("rule", "a rule")
         if self.minimize in ("poured", "drawn", "wasted"):
             raise InputError(f'minimize: {self.minimize} counts only ordinary moves; give rates, such as "fill *=1"')
-        return self.rule.for_jugs(tuple(map(int, self.capacities)))
+        return rule.for_jugs(tuple(map(int, self.capacities)))
 
     @cached_property
     def patterns(self) -> MovePatterns:
@@ -146,15 +149,23 @@ class Puzzle(Displayable):
         goal = self.goal
         if goal is None:
             return None
+        jugs = tuple(sorted({self._jug(reference) for reference in goal.jugs or self.labels}))
         if goal.target is not None:
-            jugs = {self._jug(reference) for reference in goal.jugs or self.labels}
-            return Target(to_units(goal.target, places), tuple(sorted(jugs)))
+            return Target(to_units(goal.target, places), jugs)
         if goal.total is not None:
-            return Total(to_units(goal.total, places))
+            return Total(to_units(goal.total, places), jugs if len(jugs) < len(self.labels) else None)
+        if goal.where is not None:
+            self._check_whole_amounts("goal.where", "a condition")
+            return where_goal(goal.where, self.labels, tuple(map(int, self.capacities)))
         if goal.levels is not None:
             self._check_one_per_jug(goal.levels, "goal.levels")
             return Levels(tuple(None if level is None else to_units(level, places) for level in goal.levels))
         return Amounts(tuple(to_units(amount, places) for amount in goal.amounts or ()))
+
+    def _check_whole_amounts(self, field: str, what: str) -> None:
+        """Decimal amounts are scaled to whole ones, which would change the meaning of the user's own numbers."""
+        if any(map(places_of, self._every_amount())):
+            raise InputError(f"{field}: {what} needs whole amounts; state the puzzle in a smaller unit")
 
     def _jug(self, reference: int | str) -> int:
         jug = find_jug(reference, self.labels)

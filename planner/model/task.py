@@ -1,10 +1,11 @@
 """A puzzle in the form that algorithms want: whole numbers, jug numbers and a list of moves."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from jugplan.model.amounts import Amount, from_units, written
+from jugplan.model.expressions.syntax import Term
 from jugplan.model.moves import Move, State, all_moves
 from jugplan.model.objective import FEWEST_MOVES, Objective
 
@@ -26,9 +27,14 @@ class Levels:
 
 @dataclass(frozen=True)
 class Total:
-    """All jugs together hold `amount`."""
+    """Some jugs together hold `amount`: those in `jugs`, or all of them if that is None."""
 
     amount: int
+    jugs: tuple[int, ...] | None = None
+
+    def counted(self, task: "Task") -> tuple[int, ...]:
+        """The jugs whose water counts."""
+        return tuple(task.jugs) if self.jugs is None else self.jugs
 
 
 @dataclass(frozen=True)
@@ -38,15 +44,30 @@ class Amounts:
     amounts: tuple[int, ...]
 
 
-Condition = Target | Levels | Total | Amounts
+@dataclass(frozen=True)
+class Where:
+    """The levels meet a condition of the user's, such as `A == B and A > 0`."""
+
+    text: str
+    condition: Term = field(compare=False, repr=False)
+
+
+Condition = Target | Levels | Total | Amounts | Where
 
 
 class AddedRule(Protocol):
     """A user's rule, for one puzzle's jugs. Only the reference calls `after`, and only the solver `constrain`."""
 
     name: str
-    plugin: type[Any]
     moves: tuple[Move, ...]
+
+    @property
+    def plugin(self) -> type[Any] | None:
+        """The user's class, if the rule is Python code."""
+
+    @property
+    def data(self) -> dict[str, Any] | None:
+        """The `rule` table of a puzzle file, if the rule is written as expressions."""
 
     def for_jugs(self, capacities: State) -> "AddedRule": ...
 
@@ -85,6 +106,11 @@ class Task:
     def is_classic(self) -> bool:
         """Tap and drain, with no added move, no banned move and no forbidden state."""
         return not self.rule and self.allows(all_moves(len(self.capacities)))
+
+    @property
+    def runs_users_code(self) -> bool:
+        """Whether the rule is a Python class, so that a move may take any time, and numpy cannot make it."""
+        return bool(self.rule and self.rule.plugin)
 
     def allows(self, moves: Iterable[Move]) -> bool:
         """Whether these moves may be made in any state: none is banned, and no state is forbidden."""

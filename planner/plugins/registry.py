@@ -8,6 +8,7 @@ plans.
 import inspect
 import os
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -15,9 +16,11 @@ from types import ModuleType
 from typing import Any, Literal, overload
 from weakref import WeakKeyDictionary
 
+from jugplan.formats.files import read_rule
 from jugplan.model import Options
 from jugplan.model.errors import InputError, described, quoted
 from jugplan.model.options import Spec, key_values
+from jugplan.model.written_rule import WrittenRule
 from jugplan.plugins.kinds import KINDS, checked_class, entry_points_of, is_a
 from jugplan.plugins.specs import located_spec, source_file, spec_parts, specs, with_each_spec
 from jugplan.runtime.pickling import Pickled, unpickled
@@ -89,7 +92,12 @@ def load(spec: Spec | None, kind: str = "encoding") -> Any:
     return found.using(**key_values(kind, parameters.split(","))) if parameters else found
 
 
-def load_rule(spec: Spec) -> type[Rule]:
+def load_rule(spec: Spec | Mapping[str, Any]) -> type[Rule] | WrittenRule:
+    """The rule in a TOML or JSON file, in a dict with the same keys, or in a class."""
+    if isinstance(spec, Mapping):
+        return WrittenRule(spec)
+    if isinstance(spec, str) and spec.lower().endswith((".toml", ".json")):
+        return read_rule(spec)
     rule: type[Rule] = call_within(LOADING_SECONDS, load, spec, "rule")
     return rule
 

@@ -42,7 +42,7 @@ def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = Non
         show_progress(engine, event)
 
     for engine in engines:
-        for event in engine.quick_run(task, options, budget) if engine.quick_run and not task.rule else ():
+        for event in engine.quick_run(task, options, budget) if engine.quick_run and not task.runs_users_code else ():
             record(engine.name, event)
     if quickest and state.is_settled and options.cross_check != "full":
         engines = [engine for engine in engines if engine.must_start(options)]
@@ -108,5 +108,5 @@ class _Team:
 
 def task_with_goal(puzzle: Puzzle) -> Task:
     if puzzle.goal is None:
-        raise InputError("goal: missing; give one of target, levels, total and amounts")
+        raise InputError("goal: missing; give one of target, levels, total, amounts and where")
     return puzzle.task

@@ -6,11 +6,15 @@ A state is packed into a *key*: one integer, whose digits in a mixed radix are t
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from jugplan.model import Amounts, Levels, State, Target, Task, Total
+from jugplan.model import Amounts, Levels, Move, State, Target, Task, Total, Where
+from jugplan.model.expressions.evaluation import function_of
+from jugplan.model.written_rule import WrittenMove, WrittenRule
 
 Integers = NDArray[np.int64]
 
@@ -28,20 +32,31 @@ class PackedRules:
         """How many states to give to `successors` at a time."""
         self._strides = [math.prod(capacity + 1 for capacity in task.capacities[:jug]) for jug in task.jugs]
         # The tap and the drain count as one more jug, the last, which is no part of a key.
-        ends = [[-1 if jug is None else jug for jug in (move.source, move.target)] for move in task.moves]
+        ordinary = [move for move in task.moves if move.is_ordinary]
+        ends = [[-1 if jug is None else jug for jug in (move.source, move.target)] for move in ordinary]
         self._sources, self._targets = np.array(ends, np.int64).reshape(-1, 2).T
         strides = np.array([*self._strides, 0])[:, None]
         self._steps = strides[self._targets] - strides[self._sources]
+        self._written: list[_WrittenMoves] = []
+        if isinstance(task.rule, WrittenRule):  # A task lists its rule's moves last, table by table.
+            by_table = groupby(task.moves[len(ordinary) :], task.rule.tables.__getitem__)
+            self._written = [_WrittenMoves(table, list(moves), task, strides[:, 0]) for table, moves in by_table]
 
     def keys(self, states: Iterable[State]) -> Integers:
         return np.array([np.dot(state, self._strides) for state in states], np.int64)
 
     def successors(self, keys: Integers) -> tuple[Integers, Integers]:
         """The states that the moves lead to, and the water that they shift. Each move has a row, each key a column."""
-        levels, plenty = self._levels(keys), np.full(len(keys), max(self.task.capacities))
-        rooms = [capacity - level for capacity, level in zip(self.task.capacities, levels, strict=True)]
-        shifted = np.minimum(np.array([*levels, plenty])[self._sources], np.array([*rooms, plenty])[self._targets])
-        return keys + shifted * self._steps, shifted
+        levels = self._levels(keys)
+        parts = [moves.successors(keys, np.array(levels)) for moves in self._written]
+        if len(self._sources) or not parts:
+            plenty = np.full(len(keys), max(self.task.capacities))
+            rooms = [capacity - level for capacity, level in zip(self.task.capacities, levels, strict=True)]
+            shifted = np.minimum(np.array([*levels, plenty])[self._sources], np.array([*rooms, plenty])[self._targets])
+            parts.insert(0, (keys + shifted * self._steps, shifted))
+        if len(parts) == 1:
+            return parts[0]
+        return np.vstack([successors for successors, _ in parts]), np.vstack([shifted for _, shifted in parts])
 
     def meet_goal(self, keys: Integers) -> NDArray[np.bool_]:
         levels = self._levels(keys)
@@ -51,8 +66,10 @@ class PackedRules:
                 conditions.append(np.logical_or.reduce([levels[jug] == amount for jug in jugs]))
             case Levels(wanted):
                 conditions += [level == want for level, want in zip(levels, wanted, strict=True) if want is not None]
-            case Total(amount):
-                conditions.append(np.sum(levels, axis=0) == amount)
+            case Total(amount) as total:
+                conditions.append(np.sum([levels[jug] for jug in total.counted(self.task)], axis=0) == amount)
+            case Where(_, condition):
+                conditions[0] &= function_of(condition, on_arrays=True)(levels, self.task.capacities, None)
             case Amounts(amounts):
                 for amount, count in Counter(amounts).items():
                     conditions.append(np.sum([level == amount for level in levels], axis=0) >= count)
@@ -66,6 +83,33 @@ class PackedRules:
             levels.append(keys - higher * (capacity + 1))
             keys = higher
         return levels
+
+
+class _WrittenMoves:
+    """The moves that one table of a written rule stands for. Its expressions are worked out for all of them at once."""
+
+    def __init__(self, table: WrittenMove, moves: list[Move], task: Task, strides: Integers) -> None:
+        self._condition = function_of(table.condition, on_arrays=True) if table.condition else None
+        self._new_levels = [function_of(term, on_arrays=True) for term in table.new_levels]
+        # Each of these has an entry for each of the table's parameters, and within that a row for each move.
+        self._jugs = np.array([move.jugs for move in moves]).T
+        self._sizes = np.array(task.capacities, np.int64)[self._jugs, None]
+        self._strides = strides[self._jugs, None]
+        self._details = np.array([[move.detail or 0] for move in moves], np.int64)
+
+    def successors(self, keys: Integers, levels: Integers) -> tuple[Integers, Integers]:
+        """As `PackedRules.successors`. A move that cannot be made shifts no water, and leads to the same state."""
+        old = levels[self._jugs]
+        is_legal = self._condition(old, self._sizes, self._details) if self._condition else True
+        changes = []
+        for parameter, function in enumerate(self._new_levels):
+            new = function(old, self._sizes, self._details)
+            is_legal = is_legal & (new >= 0) & (new <= self._sizes[parameter])
+            changes.append(new - old[parameter])
+        step = reduce(np.add, map(np.multiply, changes, self._strides))
+        # The larger of the whole gain and the whole loss is half of their sum plus their difference.
+        shifted = (reduce(np.add, map(np.abs, changes)) + np.abs(reduce(np.add, changes))) >> 1
+        return keys + step * is_legal, shifted * is_legal
 
 
 class Numbering:

@@ -1,9 +1,11 @@
 """What a move does, what it costs, and when the goal is met."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 
-from jugplan.model import Amounts, Levels, Move, State, Target, Task, Total
+from jugplan.model import Amounts, Levels, Move, State, Target, Task, Total, Where
+from jugplan.model.expressions.evaluation import function_of
 
 
 def after(task: Task, state: State, move: Move) -> State:
@@ -59,9 +61,16 @@ def meets_goal(task: Task, state: State) -> bool:
             return amount in state and any(state[jug] == amount for jug in jugs)
         case Levels(levels):
             return all(wanted in (None, level) for wanted, level in zip(levels, state, strict=True))
-        case Total(amount):
-            return sum(state) == amount
+        case Total(amount, jugs):
+            return sum(state if jugs is None else [state[jug] for jug in jugs]) == amount
+        case Where(_, condition):
+            return bool(function_of(condition)(state, task.capacities, None))
         case Amounts(amounts):
             return amounts[0] in state and Counter(amounts) <= Counter(state)
         case None:
             return False
+
+
+def can_be_packed(task: Task) -> bool:
+    """Whether the numpy rules of packed.py can take the task: each state fits 63 bits, and no move is Python code."""
+    return not task.runs_users_code and math.prod(capacity + 1 for capacity in task.capacities) < 2**63

@@ -119,7 +119,9 @@ class CostSearch:
         task, rules = self._rules.task, self._rules
         prices = np.array([task.objective.price(move) * _COST_UNIT + 1 for move in task.moves], np.int64)[:, None]
         rates = np.array([task.rate(move) * _COST_UNIT for move in task.moves], np.int64)[:, None]
-        dearest_move = int(prices.max(initial=0)) + int(rates.max(initial=0)) * max(task.capacities)
+        self._prices, self._rates = prices, rates
+        most_water = sum(task.capacities) if task.rule else max(task.capacities)
+        dearest_move = int(prices.max(initial=0)) + int(rates.max(initial=0)) * most_water
 
         yield from self._make_room(1 + len(task.forbidden))
         start = self._numbering.numbers(rules.keys([task.start]))
@@ -147,9 +149,10 @@ class CostSearch:
             offers, reached, legal = offers[better], reached[better], legal[better]
             np.minimum.at(self._labels, reached, offers)
             best = (offers == self._labels[reached]).nonzero()[0]
-            offers, reached, parents = offers[best], reached[best], numbers[legal[best] % len(numbers)]
-            self._parents[reached] = parents
-            kept = self._parents[reached] == parents  # Of equal offers, only one opens the state.
+            offers, reached, legal = offers[best], reached[best], legal[best]
+            self._parents[reached] = legal  # Of equal offers for one state, only the one that this leaves is kept.
+            kept = self._parents[reached] == legal
+            self._parents[reached[kept]] = numbers[legal[kept] % len(numbers)]
             self._open(offers[kept], reached[kept])
             self.states = self._numbering.count - never_visited
             yield
@@ -194,8 +197,10 @@ class CostSearch:
         while way[-1]:  # The start has the number 0.
             way.append(self._parents[way[-1]])
         keys = self._numbering.keys[way[::-1]]
-        leads_on = self._rules.successors(keys[:-1])[0] == keys[1:]
-        return tuple(self._rules.task.moves[move] for move in leads_on.T.nonzero()[1])
+        successors, shifted = self._rules.successors(keys[:-1])
+        # Under a rule, several moves may lead from one state to the next, at different costs.
+        charges = np.where(successors == keys[1:], self._prices + self._rates * shifted, _NO_LABEL)
+        return tuple(self._rules.task.moves[move] for move in charges.argmin(axis=0)) if len(way) > 1 else ()
 
 
 def _pieces(keys: Integers, size: int) -> Iterator[Integers]:

@@ -11,11 +11,11 @@ from typing import Any
 
 from jugplan.model import InputError, Move, PluginError, State
 from jugplan.model.errors import described, quoted
+from jugplan.model.moves import MAX_ADDED_MOVES
 from jugplan.runtime.pickling import Pickled, pickled, unpickled
 from jugplan.runtime.watchdog import Overdue, call_within
 from jugplan.solving.plugin import Plugin
 
-MAX_MOVES = 10_000
 LOADING_SECONDS = 10
 _MOVE_SECONDS = 2
 
@@ -50,12 +50,14 @@ class Rule(Plugin):
 class CheckedRule:
     """Wraps a user's Rule for one set of jugs. An error, hang or bad value in their code becomes a PluginError."""
 
+    data = None
+
     def __init__(self, plugin: type[Rule], capacities: State) -> None:
         self.plugin, self.name, self._capacities = plugin, plugin.name, capacities
         self._rule: Rule = self._call(LOADING_SECONDS, plugin, capacities)
-        self.moves = self._call(LOADING_SECONDS, lambda: tuple(islice(self._rule.moves() or (), MAX_MOVES + 1)))
-        if len(self.moves) > MAX_MOVES:
-            raise self._mistake("moves", f"lists more than {MAX_MOVES:,} moves")
+        self.moves = self._call(LOADING_SECONDS, lambda: tuple(islice(self._rule.moves() or (), MAX_ADDED_MOVES + 1)))
+        if len(self.moves) > MAX_ADDED_MOVES:
+            raise self._mistake("moves", f"lists more than {MAX_ADDED_MOVES:,} moves")
         for move in self.moves:
             if not isinstance(move, Move) or move.is_ordinary or not set(move.jugs) <= set(range(len(capacities))):
                 raise self._mistake("moves", f"lists {quoted(move)}, which is not a RuleMove on jugs of {capacities}")

@@ -144,7 +144,7 @@ def test_a_name_may_be_long_or_the_jugs_own_number():
     [
         ({}, "found none"),
         ({"target": 1, "total": 1}, "found target and total"),
-        ({"total": 1, "jugs": [0]}, "only goes with goal.target"),
+        ({"amounts": [1], "jugs": [0]}, "only goes with goal.target or goal.total"),
         ({"target": 1, "jugs": []}, "goal.in: must not be empty"),
         ({"target": 1, "jugs": [-1]}, "there is no jug"),
         ({"target": 1, "jugs": [0.5]}, "a jug's name or number"),

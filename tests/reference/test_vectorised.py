@@ -6,7 +6,7 @@ from itertools import islice
 
 import in_process
 import pytest
-from support import GOAL_KINDS, optimum, random_puzzles
+from support import GOAL_KINDS, WRITTEN_RULES, optimum, random_puzzles, random_variants
 
 from jugplan import Goal, Puzzle
 from jugplan.engines import search as engine
@@ -64,6 +64,29 @@ def test_same_least_cost_and_then_fewest_moves(kind, in_pieces, monkeypatch):
             assert all(bound <= best <= (so_far or best) for bound, so_far in seen), task
 
 
+@pytest.mark.parametrize("name", WRITTEN_RULES)
+def test_written_moves_and_conditions_are_searched_as_the_plain_search_does(name):
+    rng, lengths = random.Random(name), set()
+    for puzzle in random_variants(name, 40):
+        by_moves = vectorised.LayeredSearch(puzzle.task)
+        list(by_moves.steps())
+        assert value(puzzle.task, by_moves.plan) == value(puzzle.task, best_plan(puzzle.task)), puzzle
+        lengths.add(by_moves.plan and len(by_moves.plan))
+        prices, rates = ({str(move): rng.choice([0, 0, 1, 3]) for move in puzzle.moves} for _ in range(2))
+        task = replace(puzzle, prices={"*": 0} | prices, rates=rates).task
+        by_cost = vectorised.CostSearch(task)
+        list(by_cost.steps())
+        assert value(task, by_cost.plan) == value(task, best_plan(task)), task
+    assert lengths >= {None, 1, 2, 3}
+
+
+def test_two_moves_that_do_the_same_do_not_double_the_work():
+    twins = {"drip a m": {"for": {"m": [1, 2]}, "then": {"a": "a + 1"}}}
+    search = vectorised.CostSearch(Puzzle([60], Goal(target=60), tap=False, rule=twins, prices={"*": 1}).task)
+    assert sum(1 for _ in islice(search.steps(), 100)) < 100
+    assert len(search.plan) == 60
+
+
 @pytest.mark.parametrize("minimize", ["moves", "moved"])
 @pytest.mark.parametrize(
     "scale", [1, 3003, 3004, 10**12], ids=["small", "just within 63 bits", "just past", "far past"]
@@ -72,7 +95,7 @@ def test_the_size_of_the_keys_changes_nothing(scale, minimize, monkeypatch):
     monkeypatch.setattr(engine, "_PLAIN_TURN", 1)
     small = Puzzle([13, 17, 19, 27], Goal(levels=[13, 17, 7, 27]), minimize=minimize)
     large = Puzzle([scale * c for c in small.capacities], Goal(levels=[scale * level for level in small.goal.levels]))
-    assert engine._suits_numpy(large.task) == (scale <= 3003)
+    assert engine.can_be_packed(large.task) == (scale <= 3003)
     result = in_process.result(replace(large, minimize=minimize), "search")
     assert result.status == "optimal"
     assert value(small.task, result.plan) == value(small.task, best_plan(small.task))
@@ -90,7 +113,7 @@ def test_the_plain_search_takes_over_when_costs_outgrow_the_labels(price):
 
 @pytest.mark.parametrize("with_numpy", [False, True])
 def test_plans_are_reported_before_they_are_proved(with_numpy, monkeypatch):
-    monkeypatch.setattr(engine, "_suits_numpy", lambda task: with_numpy)
+    monkeypatch.setattr(engine, "can_be_packed", lambda task: with_numpy)
     monkeypatch.setattr(engine, "_PLAIN_TURN", 100)
     puzzle = Puzzle([41, 67, 91], Goal(target=12), minimize="drawn")
     best, events = value(puzzle.task, best_plan(puzzle.task)), in_process.events(puzzle, "search")
@@ -106,8 +129,7 @@ def test_numpy_does_the_work_only_where_layers_are_wide(monkeypatch):
         reports, plainly = [], engine._search_plainly
         with monkeypatch.context() as patch:
             patch.setattr(engine, "_search_plainly", lambda task: (reports.append(r) or r for r in plainly(task)))
-            *_, last = in_process.events(puzzle, "search")
-        assert isinstance(last, Working)
+            *_, last = (event for event in in_process.events(puzzle, "search") if isinstance(event, Working))
         return reports[-1].states / last.states
 
     assert states_seen_plainly(Puzzle([6311, 9537], Goal(target=5882), minimize="moved")) == 1

@@ -41,7 +41,7 @@ class Case:
     """The id as text. If several puzzles have that id, it ends in the puzzle's place in the suite."""
 
 
-def read_suite(suite: Suite, rule: type[Any] | None = None) -> list[Case]:
+def read_suite(suite: Suite, rule: object = None) -> list[Case]:
     """All cases. One bad line refuses the suite, before any time is spent on the others."""
     cases: list[Case] = []
     copies: Counter[str] = Counter()
@@ -56,7 +56,7 @@ def read_suite(suite: Suite, rule: type[Any] | None = None) -> list[Case]:
             raise InputError(f"{entry.place}: {error}") from None
         if added := puzzle.task.rule:
             extra["rule"] = added.name
-        content = digest(puzzle_data(puzzle), *([sources.rule_digest(added.plugin)] if added else []))
+        content = digest(puzzle_data(puzzle), *([sources.rule_digest(added.plugin)] if added and added.plugin else []))
         copies[content] += 1
         key = digest(content, copies[content])
         cases.append(Case(len(cases) + 1 if entry.id is None else entry.id, puzzle, optimum, key, extra))
