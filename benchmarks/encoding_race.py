@@ -15,6 +15,7 @@ from typing import Any
 from jugplan import Options, bench
 from jugplan.lab.bench.runs import Run
 from jugplan.lab.bench.summary import Standings, grouped
+from jugplan.plugins.kinds import installed
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs" / "encoding-race.md"
@@ -91,7 +92,8 @@ def race(suite: Sequence[Any], folder: Path, **grid: Any) -> Sequence[Run]:
 
 def main(folder: Path) -> None:
     suite = list(map(json.loads, (ROOT / "benchmarks" / "encodings.jsonl").read_text().splitlines()))
-    table, page = encodings_table(race(suite, folder)), PAGE.read_text(encoding="utf-8")
+    encodings = [*installed(), f"{PLUGINS}/flow.py:Flow"]
+    table, page = encodings_table(race(suite, folder, encodings=encodings)), PAGE.read_text(encoding="utf-8")
     markers = r"(<!-- encodings -->).*?(<!-- end -->)"
     PAGE.write_text(re.sub(markers, rf"\1\n\n{table}\n\n\2", page, flags=re.DOTALL), encoding="utf-8")
     shutil.copy(folder / "cactus.svg", PAGE.parent / "images" / "encodings-cactus.svg")

@@ -28,6 +28,8 @@ KINDS = {
     "strategy": Kind(HorizonStrategy, "jugplan.strategies", STRATEGIES),
     "rule": Kind(Rule, "jugplan.rules"),
 }
+_CALLED_BY_DEFAULT = {"constrain_step": ("pour", "unchanged"), "sum_equals": ("pour",)}
+"""An encoding that keeps the default for one of these two methods needs the methods that the default calls."""
 
 
 def installed(kind: str = "encoding") -> list[str]:
@@ -55,11 +57,15 @@ def checked_class(found: Any, kind: str, spec: str) -> type[Plugin]:
         raise InputError(f"{kind}: {spec} is not a subclass of jugplan.solving.{KINDS[kind].base.__name__}")
     if inspect.isabstract(found):
         raise InputError(f"{kind}: {spec} lacks {', '.join(sorted(found.__abstractmethods__))}")
+    for default, needs in _CALLED_BY_DEFAULT.items() if kind == "encoding" else ():
+        if not found.defines(default) and (lacking := [name for name in needs if not found.defines(name)]):
+            raise InputError(f"{kind}: {spec} lacks {' and '.join(lacking)}, or else a {default} of its own")
     if kind == "encoding" and not hasattr(found, "backend"):
         raise InputError(f"{kind}: {spec} must subclass SatEncoding, CpSatEncoding or SmtEncoding")
     if getattr(found, "keeps", PROMISES[0]) not in PROMISES:
         raise InputError(f"{kind}: in {spec}, `keeps` has the {unknown('value', str(found.keeps), PROMISES)}")
-    for name in KINDS[kind].base.__abstractmethods__:
+    optional = [*_CALLED_BY_DEFAULT, "pour", "unchanged"] if kind == "encoding" else []
+    for name in [*KINDS[kind].base.__abstractmethods__, *optional]:
         _check_signature(inspect.getattr_static(found, name), getattr(KINDS[kind].base, name), kind)
     plugin: type[Plugin] = found
     return plugin

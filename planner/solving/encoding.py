@@ -7,12 +7,13 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from inspect import getattr_static
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
 from jugplan.backends import CPSAT, SAT, SMT, Backend
 from jugplan.backends.builder import Builder, Lit
-from jugplan.model import Options, Task
-from jugplan.solving.plugin import Keeps, Plugin
+from jugplan.model import Options, PluginError, Task
+from jugplan.solving.plugin import Keeps, Plugin, result_of
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from jugplan.backends.cpsat import CpSatBuilder
     from jugplan.backends.sat import SatBuilder
     from jugplan.backends.smt import SmtBuilder
+    from jugplan.solving.steps import Step
 
 Value = TypeVar("Value")
 """What an encoding uses for one jug's level, such as a CP-SAT integer or a list of bits."""
@@ -38,6 +40,7 @@ class Level(Generic[Value, Lit]):
 class Encoding(Plugin, Generic[Value, Lit]):
     """How a solver represents levels and pours. A subclass writes `level`, `equals`, `unchanged` and `pour`.
 
+    In place of the last two it may write `constrain_step` and `sum_equals`, which are all that call them.
     jugplan adds the rest: the choice of move, bans, the goal, and reading the plan from a solution.
     """
 
@@ -85,11 +88,44 @@ class Encoding(Plugin, Generic[Value, Lit]):
     def equals(self, value: Value, capacity: int, amount: int) -> Lit:
         """A literal that is true exactly when the level is `amount`, which is from 0 to `capacity`."""
 
-    @abstractmethod
+    def constrain_step(self, step: Step) -> None:
+        """Say what each fill, empty and pour of the step does, and that a jug which it does not touch keeps its level.
+
+        The moves of a user's rule are in `step.conditions` too, but jugplan says what those do.
+        """
+        builder, before, after = self.builder, step.before, step.after
+        for move, condition in step.conditions.items():
+            source, target = move.source, move.target
+            if source is not None and target is not None:
+                as_list = self.when_may_be_list and len(condition) > 1
+                when: Any = list(condition) if as_list else builder.conjunction(condition)
+                self.pour(when, before[source], before[target], after[source], after[target])
+            elif source is not None:
+                builder.implies(condition, [after[source].empty])
+            elif target is not None:
+                builder.implies(condition, [after[target].full])
+        for jug, touched in enumerate(step.touched):
+            self.unchanged(builder.negated(touched), before[jug], after[jug])
+
+    def sum_equals(self, levels: Sequence[Level[Value, Lit]], amount: int, label: str) -> Lit:
+        """A literal that is true exactly when the levels add up to `amount`, which is at most their total capacity.
+
+        The default pours a copy of each level into an extra jug, the *gauge*. The gauge holds one more than `amount`,
+        so that too much water does not look like just enough. `label` names the time, as in "@3".
+        """
+        gauge = new_level(self, amount + 1, f"gauge 0 {label}")
+        self.builder.clause([gauge.empty])
+        for number, level in enumerate(levels):
+            spill = new_level(self, level.capacity, f"spill {number} {label}")
+            gauge_after = new_level(self, gauge.capacity, f"gauge {number + 1} {label}")
+            self.pour(self.builder.true, level, gauge, spill, gauge_after)
+            gauge = gauge_after
+        return cast(Lit, level_is(self, gauge, amount))
+
     def unchanged(self, when: Lit, before: Level[Value, Lit], after: Level[Value, Lit]) -> None:
         """If `when` is true, the two levels of one jug are equal."""
+        raise PluginError(f"{self.name} calls `unchanged`, perhaps through super(), but does not define it")
 
-    @abstractmethod
     def pour(
         self,
         when: Lit,
@@ -99,6 +135,12 @@ class Encoding(Plugin, Generic[Value, Lit]):
         target_after: Level[Value, Lit],
     ) -> None:
         """If `when` is true, water runs until the source is empty or the target full. It may be that no water runs."""
+        raise PluginError(f"{self.name} calls `pour`, perhaps through super(), but does not define it")
+
+    @classmethod
+    def defines(cls, method: str) -> bool:
+        """Whether the class has a method of this name other than the default."""
+        return getattr_static(cls, method) is not getattr_static(Encoding, method)
 
     @classmethod
     def level_size(cls, capacity: int) -> int:
@@ -109,6 +151,17 @@ class Encoding(Plugin, Generic[Value, Lit]):
     def pour_size(cls, source_capacity: int, target_capacity: int) -> int:
         """About how many constraints one pour takes."""
         return 1
+
+    @classmethod
+    def step_size(cls, task: Task) -> int:
+        """About how many constraints `constrain_step` adds."""
+        pours = [move for move in task.moves if move.kind == "pour"]
+        return sum(cls.pour_size(*(task.capacities[jug] for jug in move.jugs)) for move in pours)
+
+    @classmethod
+    def sum_size(cls, capacities: Sequence[int], amount: int) -> int:
+        """About how many constraints `sum_equals` adds for levels of these capacities."""
+        return sum(cls.level_size(amount + 1) + cls.pour_size(capacity, amount + 1) for capacity in capacities)
 
 
 class CpSatEncoding(Encoding[Any, Any]):
@@ -148,6 +201,13 @@ class SmtEncoding(Encoding[Value, Any]):
 
 
 AnyEncoding = Encoding[Any, Any]
+
+
+def new_level(encoding: AnyEncoding, capacity: int, label: str) -> Level[Any, Any]:
+    value = result_of(encoding.level, capacity, label)
+    empty, full = result_of(encoding.equals, value, capacity, 0), result_of(encoding.equals, value, capacity, capacity)
+    named = encoding.builder.named
+    return Level(capacity, value, named(empty, f"{label} is empty"), named(full, f"{label} is full"))
 
 
 def level_is(encoding: AnyEncoding, level: Level[Any, Any], amount: int) -> Any:

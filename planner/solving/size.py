@@ -13,11 +13,7 @@ _COMPACT = {"cpsat": "cpsat:CpSat", "sat-binary": "sat_binary:SatBinary", "smt-b
 
 
 def gauge_capacity(task: Task) -> int | None:
-    """The capacity of the *gauge*, or None if the goal needs none.
-
-    The gauge is an extra jug, into which the model pours a copy of every jug to test a goal on their total. It holds
-    one more than that total, so that too much water does not look like just enough.
-    """
+    """The capacity of the extra jug that `Encoding.sum_equals` uses by default, or None if the goal needs no sum."""
     if isinstance(task.goal, Total) and task.goal.amount <= sum(task.capacities):
         return task.goal.amount + 1
     return None
@@ -25,12 +21,9 @@ def gauge_capacity(task: Task) -> int | None:
 
 def estimated_size(encoding: type[AnyEncoding], task: Task, horizon: int) -> int:
     """About how many constraints the levels and pours of `horizon` steps take."""
-    capacities = task.capacities
-    pours = [[capacities[jug] for jug in move.jugs] for move in task.moves if move.kind == "pour"]
-    step = sum(map(encoding.level_size, capacities)) + sum(encoding.pour_size(*pour) for pour in pours)
-    size = step * max(horizon, 1)
+    size = (sum(map(encoding.level_size, task.capacities)) + encoding.step_size(task)) * max(horizon, 1)
     if gauge := gauge_capacity(task):
-        size += sum(encoding.level_size(gauge) + encoding.pour_size(capacity, gauge) for capacity in capacities)
+        size += encoding.sum_size(task.capacities, gauge - 1)
     return size
 
 

@@ -1,7 +1,7 @@
 """One step of the step model, and the interface for constraints on it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -26,11 +26,15 @@ class Step:
     conditions: Mapping[Move, Sequence[Lit]]
     """For each move, literals that are all true exactly when the step makes it."""
     idle: Lit
-    touched: Sequence[Lit]
-    """For each jug, a literal that is true exactly when the step's move involves it."""
     previous: "Step | None"
     builder: Builder[Lit]
+    _touches: Callable[[int], Lit]
     _used: dict[int, Lit] = field(default_factory=dict)
+
+    @cached_property
+    def touched(self) -> Sequence[Lit]:
+        """For each jug, a literal that is true exactly when the step's move involves it. The first use adds them."""
+        return [self._touches(jug) for jug in range(len(self.before))]
 
     @cached_property
     def moves(self) -> dict[Move, Lit]:

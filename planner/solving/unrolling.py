@@ -21,7 +21,7 @@ from jugplan.model import (
 )
 from jugplan.model.amounts import written
 from jugplan.model.assumptions import refuse_rule
-from jugplan.solving.encoding import AnyEncoding, Level, level_is
+from jugplan.solving.encoding import AnyEncoding, level_is, new_level
 from jugplan.solving.move_encodings import MOVE_ENCODINGS
 from jugplan.solving.plugin import chosen, result_of
 from jugplan.solving.pruning import SWITCHES, active_pruning
@@ -57,10 +57,10 @@ class Unrolling:
                 raise InputError(f"encoding: this puzzle lacks what {plugin.name} assumes")
         check_size(encoding, task, 0)
         self.task = task
-        self._gauge = gauge_capacity(task)
         self.builder = encoding.new_builder(options)
         self.builder.for_reading = text
-        self.encoding = encoding.on(self.builder, task, [*task.capacities, *filter(None, [self._gauge])], options)
+        capacities = [*task.capacities, *filter(None, [gauge_capacity(task)])]
+        self.encoding = encoding.on(self.builder, task, capacities, options)
         self._move_encoding = move_encoding(self.builder)
         self.steps: list[Step] = []
         self._reserved = {"levels": 0, "costs": 0}
@@ -134,6 +134,14 @@ class Unrolling:
     def state_is(self, time: int, state: State) -> Lit:
         return self.builder.all_of(self.levels_are(time, state))
 
+    def sum_is(self, time: int, jugs: Sequence[int], amount: int) -> Lit:
+        """A literal that is true exactly when these jugs together hold `amount` after `time` moves."""
+        levels = [self.levels[time][jug] for jug in jugs]
+        if not 0 <= amount <= (most := sum(level.capacity for level in levels)):
+            return self.builder.negated(self.builder.true)
+        self.reserve("levels", (len(levels) + 1) * (amount + 1) + most)  # This is what the gauge takes.
+        return result_of(self.encoding.sum_equals, levels, amount, f"@{time}")
+
     def goal(self, time: int) -> Lit:
         """A literal that is true exactly when the goal is met after `time` moves."""
         if time not in self._goals:
@@ -157,30 +165,22 @@ class Unrolling:
         for move, condition in conditions.items():
             if not move.is_ordinary:
                 self._add_rule_move(move, condition, before, after)
-                continue
-            source, target = move.source, move.target
-            if source is not None and target is not None:
-                as_list = self.encoding.when_may_be_list and len(condition) > 1
-                when = list(condition) if as_list else builder.conjunction(condition)
-                self.encoding.pour(when, before[source], before[target], after[source], after[target])
-            elif source is not None:
-                builder.implies(condition, [after[source].empty])
-            elif target is not None:
-                builder.implies(condition, [after[target].full])
         if self.task.rule and time == 1 and (problem := builder.model.validate()):
             raise PluginError(f"CP-SAT refuses the constraints of {self.task.rule.name}: {problem.splitlines()[0]}")
-        touched = [self._move_encoding.touches(choices, jug, f"jug {jug} touched @{time}") for jug in self.task.jugs]
-        for jug in self.task.jugs:
-            self.encoding.unchanged(builder.negated(touched[jug]), before[jug], after[jug])
 
+        def touches(jug: int) -> Lit:
+            return self._move_encoding.touches(choices, jug, f"jug {jug} touched @{time}")
+
+        step = Step(time, before, after, conditions, idle, previous, builder, touches)
+        self.encoding.constrain_step(step)
         self.levels.append(after)
-        self.steps.append(Step(time, before, after, conditions, idle, touched, previous, builder))
+        self.steps.append(step)
         for state in sorted(self.task.forbidden):
             # No move may lead to a forbidden state. An idle step may stay in one, since the start can be forbidden.
             builder.implies([self.state_is(time, state)], [idle])
         for constraint in self.pruning:
             builder.remark(f"# Pruning: {constraint.name}")
-            constraint.constrain(self.steps[-1])
+            constraint.constrain(step)
 
     def _add_rule_move(self, move: Move, when: Sequence[Lit], before: Sequence[Jug], after: Sequence[Jug]) -> None:
         """State a move from the user's rule: if `when` holds, so do the rule's constraints, and some level changes."""
@@ -193,13 +193,8 @@ class Unrolling:
         builder.implies(when, changes)
 
     def _new_levels(self, time: int) -> list[Jug]:
-        return [self._new_jug(capacity, f"jug {jug} @{time}") for jug, capacity in enumerate(self.task.capacities)]
-
-    def _new_jug(self, capacity: int, label: str) -> Jug:
-        value = result_of(self.encoding.level, capacity, label)
-        empty, full = (result_of(self.encoding.equals, value, capacity, amount) for amount in (0, capacity))
-        named = self.builder.named
-        return Level(capacity, value, named(empty, f"{label} is empty"), named(full, f"{label} is full"))
+        capacities = enumerate(self.task.capacities)
+        return [new_level(self.encoding, capacity, f"jug {jug} @{time}") for jug, capacity in capacities]
 
     def _new_goal(self, time: int) -> Lit:
         builder, jugs = self.builder, self.task.jugs
@@ -216,8 +211,8 @@ class Unrolling:
                         for amount, count in Counter(amounts).items()
                     ]
                 )
-            case Total(amount) if self._gauge:
-                return level_is(self.encoding, self._gauged(self.levels[time], self._gauge, time), amount)
+            case Total(amount):
+                return self.sum_is(time, jugs, amount)
         return builder.negated(builder.true)
 
     def _at_least(self, count: int, literals: Sequence[Lit]) -> Lit:
@@ -228,18 +223,3 @@ class Unrolling:
             for number in range(count, 0, -1):
                 reached[number] = builder.any_of([reached[number], builder.all_of([reached[number - 1], literal])])
         return reached[count]
-
-    def _gauged(self, jugs: Sequence[Jug], capacity: int, time: int) -> Jug:
-        """An extra jug of this capacity, into which a copy of each jug has been poured, so that it holds their total.
-
-        Adding the levels by pouring means that an encoding needs no method of its own for sums.
-        """
-        self.reserve("levels", (len(jugs) + 1) * capacity + sum(self.task.capacities))
-        gauge = self._new_jug(capacity, f"gauge 0 @{time}")
-        self.builder.clause([gauge.empty])
-        for number, jug in enumerate(jugs):
-            spill = self._new_jug(jug.capacity, f"spill {number} @{time}")
-            gauge_after = self._new_jug(capacity, f"gauge {number + 1} @{time}")
-            self.encoding.pour(self.builder.true, jug, gauge, spill, gauge_after)
-            gauge = gauge_after
-        return gauge

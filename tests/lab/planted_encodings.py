@@ -1,5 +1,7 @@
 """Plug-in encodings for the lab's tests: sound ones, and the same with one line changed."""
 
+from support import ROOT
+
 SAT = """
 import os
 import time
@@ -51,6 +53,37 @@ class Planted(CpSatEncoding):
         self.model.add(source_after.value + target_after.value == total).only_enforce_if(when)
         self.builder.implies([when], [source_after.empty, target_after.full])
 """
+
+FLOW = (ROOT / "examples" / "plugins" / "flow.py").read_text().replace("class Flow", "class Planted")
+
+SAT_FLOW = (
+    SAT.partition("    def unchanged")[0]
+    + """
+    def constrain_step(self, step):
+        builder = self.builder
+        flow = builder.one_hot(max(self.task.capacities) + 1)
+        for jug, (before, after) in enumerate(zip(step.before, step.after)):
+            builder.equal_if([-step.touched[jug]], before.value, after.value)
+            loses = builder.any_of([chosen for move, chosen in step.moves.items() if move.source == jug])
+            gains = builder.any_of([chosen for move, chosen in step.moves.items() if move.target == jug])
+            for held, holds in enumerate(before.value):
+                for shifted, shifts in enumerate(flow):
+                    for when, new in ((loses, held - shifted), (gains, held + shifted)):
+                        builder.implies([when, holds, shifts], [after.value[new]] if 0 <= new <= after.capacity else [])
+        for move, chosen in step.moves.items():
+            stops = [] if move.source is None else [step.after[move.source].empty]
+            builder.implies([chosen], stops + ([] if move.target is None else [step.after[move.target].full]))
+
+    def sum_equals(self, levels, amount, label):
+        builder, total = self.builder, [self.builder.true]
+        for level in levels:
+            earlier, total = total, builder.one_hot(len(total) + level.capacity)
+            for so_far, one in enumerate(earlier):
+                for held, other in enumerate(level.value):
+                    builder.implies([one, other], [total[so_far + held]])
+        return total[amount]
+"""
+)
 
 POUR = "        for offered in range(source.capacity + 1):\n"
 

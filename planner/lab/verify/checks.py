@@ -104,10 +104,13 @@ class Checker:
         promises = list(self._promises(task))
         # The standard tasks with a goal are for the constraints. Testing the encoding alone again would be slow.
         wanted = [(keeps, options) for keeps, options in promises if options.constraints or not task.goal] or promises
+        if self.encoding.defines("constrain_step") and self.encoding.keeps == "every-step":
+            # That promise is tested on the first step alone, but this encoding can tell later steps from the first.
+            wanted.append(("reachable-states", replace(self.options, constraints=())))
         return next(filter(None, (self._steps(task, *promise) for promise in wanted)), None)
 
     def goals(self, task: Task) -> Counterexample | None:
-        """The goal's literal is true in exactly the states that meet it. A total goes through `pour`."""
+        """The goal's literal is true in exactly the states that meet it. A total goes through `sum_equals`."""
         keeps = self.encoding.keeps
         unrolling, states = self._states(task, keeps, replace(self.options, constraints=()))
         unrolling.extend(states[-1][0])

@@ -75,7 +75,9 @@ def _standard_tests(checker: Checker, puzzles: int) -> Iterator[tuple[CheckName,
         small["steps"] += cases.many_jugs()
     constraints = [registry.load(spec, "constraint") for spec in options.constraints]
     encoding_prunes = checker.encoding.keeps != "every-step"
-    if encoding_prunes or any(constraint.keeps != "some-best-plan" for constraint in constraints):
+    # A whole step may depend on which moves there are, so it too is tried with bans, and with no tap or drain.
+    whole_step = checker.encoding.defines("constrain_step")
+    if encoding_prunes or whole_step or any(constraint.keeps != "some-best-plan" for constraint in constraints):
         small["steps"] += cases.small_puzzles() + cases.puzzles_for_pruning(seed, puzzles)
         small["plans"] += cases.puzzles_for_pruning(seed, puzzles)
     if encoding_prunes or constraints:
@@ -97,7 +99,8 @@ def _capacities_in_reach(checker: Checker) -> Iterator[int]:
     encoding = checker.encoding
     measured: list[tuple[int, int]] = []
     for capacity in cases.LADDER:
-        expected: float = 4 * encoding.level_size(capacity) + 2 * encoding.pour_size(capacity, capacity)
+        step = 4 * encoding.level_size(capacity) + encoding.step_size(cases.classic([capacity, capacity]))
+        expected: float = max(step, encoding.sum_size([capacity, capacity], capacity))
         if len(measured) >= 2:
             (low, low_size), (high, high_size) = measured[-2:]
             power = math.log(high_size / low_size) / math.log(high / low)
@@ -111,6 +114,8 @@ def _capacities_in_reach(checker: Checker) -> Iterator[int]:
 def _step_size(checker: Checker, task: Task) -> int:
     unrolling = Unrolling(task, checker.encoding, checker.options, any_start=True)
     unrolling.extend(1)
+    if checker.encoding.defines("sum_equals"):  # The default sum is made of pours, so it grows as a step does.
+        unrolling.sum_is(0, task.jugs, max(task.capacities))
     if checker.encoding.backend.integers:  # A table is one constraint, however many rows it has.
         return str(unrolling.builder.model.proto).count("\n") // 4
     return sum(unrolling.builder.size())
