@@ -9,6 +9,10 @@ from jugplan.model.events import Event, LowerBound, PlanFound, Stopped, Unsolvab
 from jugplan.solving.evidence import RefutedByCounts, RefutedHorizons
 
 _ROW = "{:>7}  {:9}  {:>9}  {:>11}  {:>9}  {:>7}  {}"
+_ABOUT_COUNTS = (
+    "Operator counts (how often each jug must be filled and emptied) let CP-SAT refute several horizons at once; "
+    "--no-bounds tries each in turn."
+)
 _BOUND_SECONDS = 1.0
 """A bound that keeps rising is printed no more often than this."""
 
@@ -20,8 +24,7 @@ class Stages:
         self._puzzle, self._task, self._file = puzzle, puzzle.task, file
         self._in_table = False
         self._unprinted_bound: str | None = None
-        self._bound_is_news = False
-        """A bound of 0 is printed only if the solver has to start from it."""
+        self._has_explained_counts = False
         self._bound_printed_at = -math.inf
         self._search: str | None = None
         self._states = 0
@@ -37,7 +40,7 @@ class Stages:
             self._search = self._search_line(progress.event) or self._search
         else:
             self._solver_event(progress.engine, progress.event)
-        if self._bound_is_news and progress.seconds >= self._bound_printed_at + _BOUND_SECONDS:
+        if self._unprinted_bound and progress.seconds >= self._bound_printed_at + _BOUND_SECONDS:
             self._bound_printed_at = progress.seconds
             self._print_bound()
 
@@ -54,13 +57,13 @@ class Stages:
         if isinstance(event, Attempt | PlanFound | Unsolvable | Stopped):
             self._print_bound()
         match event:
-            case LowerBound(moves, evidence, cost) if not isinstance(evidence, RefutedHorizons | RefutedByCounts):
+            case LowerBound(evidence=RefutedHorizons() | RefutedByCounts()):
+                pass  # The table's rows already show these.
+            case LowerBound(moves, evidence, cost) if moves or cost:
                 if cost is not None:
                     self._print_bound()
                 bound = counted(moves, "move") if cost is None else cost_text(self._puzzle, task.objective.amount(cost))
-                source = f", from {evidence.by}: {evidence.explain(task)}" if moves or cost else ", to begin with"
-                self._unprinted_bound = f"Lower bound: {bound}{source}."
-                self._bound_is_news = bool(moves or cost)
+                self._unprinted_bound = f"Lower bound: {bound}, from {evidence.by}: {evidence.explain(task)}."
             case Attempt():
                 self._row(event)
             case PlanFound(plan, by):
@@ -83,6 +86,9 @@ class Stages:
         return None
 
     def _row(self, call: Attempt) -> None:
+        if call.counts_only and not self._has_explained_counts:
+            self._say(_ABOUT_COUNTS)
+            self._has_explained_counts = True
         if not self._in_table:
             self._say(_ROW.format("horizon", "outcome", "variables", "constraints", "conflicts", "seconds", ""))
         note = ""
@@ -99,7 +105,7 @@ class Stages:
 
     def _print_bound(self) -> None:
         if line := self._unprinted_bound:
-            self._unprinted_bound, self._bound_is_news, self._in_table = None, False, False
+            self._unprinted_bound, self._in_table = None, False
             self._say(line)
 
     def _say(self, line: str) -> None:

@@ -16,9 +16,11 @@ from jugplan.display.words import (
     search_name,
 )
 from jugplan.engines.search import Search
+from jugplan.engines.table import ENGINES
 from jugplan.formats.stdout import say, stdout
 from jugplan.model import Move, Plan, Puzzle, Result, State
 from jugplan.reference.replay import replay
+from jugplan.solving.evidence import RefutedByCounts
 
 _LINES_AT_ONCE = 1000
 
@@ -73,11 +75,13 @@ def summary_lines(puzzle: Puzzle, result: Result) -> Iterator[str]:
         yield f"{claim}: {cost}, found by {result.found_by} in {seconds}."
     else:
         yield f"{result.status.replace('_', ' ').capitalize()}: {result.reason} ({seconds})."
-    if result.proof:
+    if result.status == "optimal":
         better = "shorter" if puzzle.task.objective.counts_moves else "cheaper"
         yield f"No {better} plan exists{_scope(result)}: {result.proof}."
     elif result.lower_bound:
-        yield bound_sentence(puzzle, result.lower_bound)
+        yield bound_sentence(puzzle, result)
+    if _only_ordered_the_moves(result):
+        yield f"{result.found_by} only put the counted moves in order. With --no-bounds it refutes horizons too."
     if result.status == "feasible":
         yield f"Stopped because {result.reason}."
     if result.status != "unknown":
@@ -87,6 +91,12 @@ def summary_lines(puzzle: Puzzle, result: Result) -> Iterator[str]:
     elif result.status in ("optimal", "unsolvable") and result.cross_check != "agreed":
         yield "Not certified: this answer rests on one proof."
     yield from free_move_lines(puzzle)
+
+
+def _only_ordered_the_moves(result: Result) -> bool:
+    """Whether CP-SAT's operator counts did all the refuting, although the plan is credited to another encoding."""
+    by_counts = isinstance(result.evidence, RefutedByCounts) and result.evidence.by != result.found_by
+    return by_counts and result.status == "optimal" and result.found_by not in (*ENGINES, Search.by)
 
 
 def best_text(result: Result) -> str:

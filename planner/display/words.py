@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Target, Task, Total, Where
+from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Result, Target, Task, Total, Where
 from jugplan.model.amounts import written
 from jugplan.model.wording import counted as counted
 from jugplan.model.wording import listed as listed
@@ -29,9 +29,11 @@ def plan_cost_text(puzzle: Puzzle, cost: Amount, moves: int) -> str:
     return ("" if objective.counts_moves else f"{objective.verb} {objective.text(cost)}, in ") + counted(moves, "move")
 
 
-def bound_sentence(puzzle: Puzzle, lower_bound: Amount) -> str:
-    objective = puzzle.task.objective
-    return f"Any plan {'needs' if objective.counts_moves else objective.verb} at least {objective.text(lower_bound)}."
+def bound_sentence(puzzle: Puzzle, result: Result) -> str:
+    """The result's lower bound and its reason, such as `Any plan needs at least 6 moves: …`"""
+    objective, because = puzzle.task.objective, f": {result.proof}" if result.proof else ""
+    verb = "needs" if objective.counts_moves else objective.verb
+    return f"Any plan {verb} at least {objective.text(result.lower_bound or 0)}{because}."
 
 
 def free_move_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:

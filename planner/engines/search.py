@@ -38,9 +38,9 @@ class Search(Evidence):
     by: str = "bfs"
 
     def explain(self, task: Task) -> str:
-        method = "breadth-first search" if task.objective.counts_moves else "Dijkstra search"
+        method, better = ("breadth-first", "shorter") if task.objective.counts_moves else ("Dijkstra", "better")
         scope = "" if self.within is None else f" of at most {counted(self.within, 'move')}"
-        return f"the reference's exhaustive {method} ruled out every better plan{scope}"
+        return f"the reference's exhaustive {method} search ruled out every {better} plan{scope}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -77,7 +77,7 @@ def _optimum(puzzle: Puzzle, check: Check) -> str:
         return f"The optimum is {cost_text(puzzle, check.optimum)}."
     sentences = [f"The optimum is not known, because {best.reason}."]
     if best.lower_bound:
-        sentences.append(bound_sentence(puzzle, best.lower_bound))
+        sentences.append(bound_sentence(puzzle, best))
     if best.cost is not None:
         sentences.append(f"The best plan found {puzzle.task.objective.verb} {cost_text(puzzle, best.cost)}.")
     return " ".join(sentences)

@@ -56,7 +56,7 @@ class Result(Displayable):
     reason: str | None = None
     """Why the puzzle is unsolvable, or which limit was reached."""
     proof: str | None = None
-    """Why no better plan exists."""
+    """Why no plan costs less than `lower_bound`. For an optimal plan, that is why no better one exists."""
     seconds: float = 0.0
     attempts: tuple[Attempt, ...] = field(default=(), repr=False)
     peak_megabytes: float = field(default=0.0, repr=False)
@@ -87,5 +87,6 @@ class Result(Displayable):
             found_by=None if self.plan is None else self.found_by,
             cross_check="off" if self.cross_check == "off" else "unfinished",
             reason=self.reason,
+            proof=self.proof if lower_bound == self.lower_bound else None,
             attempts=self.attempts,
         )

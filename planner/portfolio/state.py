@@ -154,13 +154,15 @@ class SolveState:
         )
         if not (engine := self._prover_of_best_plan()):
             return self._with_bound(result, self._provers)
-        proof = self._cost_bounds[engine].evidence.explain(task) if best.plan else "the goal is met at the start"
-        return self._with_bound(replace(result, status="optimal", proof=proof, reason=None), [engine])
+        result = self._with_bound(replace(result, status="optimal", reason=None), [engine])
+        return result if best.plan else replace(result, proof="the goal is met at the start")
 
     def _with_bound(self, result: Result, engines: Iterable[str]) -> Result:
         bounds = filter(None, map(self._cost_bounds.get, engines))
         if best := max(bounds, key=lambda bound: bound.value, default=None):
-            return replace(result, lower_bound=self.task.objective.amount(best.value[0]), evidence=best.evidence)
+            least = self.task.objective.amount(best.value[0])
+            proof = best.evidence.explain(self.task) if least or result.status == "optimal" else None
+            return replace(result, lower_bound=least, evidence=best.evidence, proof=proof)
         return replace(result, lower_bound=0)
 
     @property

@@ -53,10 +53,10 @@ class RefutedByCounts(Evidence):
     """For a goal on one jug, the counts with the fewest moves as an equation to show, such as 6 = 2×9 − 3×4."""
 
     def explain(self, task: Task) -> str:
-        moves = counted(self.horizon, "move")
+        moves, shown = counted(self.horizon, "move"), "CP-SAT's operator counts showed"
         if self.cheapest:
-            return f"{self.by} showed that no plan has {moves} or fewer, because {self.cheapest.explain(task)}"
-        return f"{self.by} showed that every way to combine the capacities into the goal takes more than {moves}"
+            return f"{shown} that no plan has {moves} or fewer, because {self.cheapest.explain(task)}"
+        return f"{shown} that every way to combine the capacities into the goal takes more than {moves}"
 
 
 @dataclass(frozen=True, kw_only=True)

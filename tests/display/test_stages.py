@@ -18,7 +18,7 @@ def rows(text):
 def test_every_horizon_gets_a_row_between_the_bound_and_the_cross_check():
     out = run(*EXAMPLE, "--no-bounds").stdout
     assert [row[:2] for row in rows(out)] == [*((str(horizon), "refuted") for horizon in range(8)), ("8", "plan")]
-    marks = ["Lower bound: 0 moves", "horizon", "Plan: 8 moves", "found a best plan of 8 moves", "start", "Optimal"]
+    marks = ["horizon", "Plan: 8 moves", "found a best plan of 8 moves", "start", "Optimal"]
     assert sorted(marks, key=out.index) == marks
 
 
@@ -29,6 +29,7 @@ def test_by_default_the_solver_refutes_the_shorter_horizons_and_finds_the_plan(p
         (best - 1, "refuted", "the operator counts alone"),
         (best, "plan", "with the cheapest counts"),
     ]
+    assert re.match(r"Operator counts \(how often each jug .*--no-bounds.*\nhorizon", out)
     for words in ("found by cpsat", "is the cheapest way to combine the capacities", "the reference BFS agrees"):
         assert words in out
 

@@ -56,7 +56,9 @@ def test_an_encoding_is_credited_only_with_the_horizons_that_it_refuted():
     refuted = [attempt.horizon for attempt in plain if attempt.outcome == "refuted"]
     assert result.cost == 16
     assert refuted == list(range(8, 16))
-    assert result.proof.startswith("sat-binary showed that no plan has from 8 to 15 moves, and cpsat showed")
+    assert result.proof.startswith(
+        "sat-binary showed that no plan has from 8 to 15 moves, and CP-SAT's operator counts"
+    )
 
 
 def test_no_water_poured_is_not_explained_by_the_levels():
@@ -102,3 +104,24 @@ def test_a_search_that_finished_is_not_blamed_when_a_named_encoding_has_yet_to_f
 def test_a_side_that_was_never_asked_is_not_said_to_have_run_out_of_time():
     answer = jugplan.closest(FOUR_NINE, within=0, side="above")
     assert "Cross-check: the solver was not asked." in summary_lines(answer.puzzle, answer.result)
+
+
+def test_an_encoding_that_refuted_nothing_is_said_to_have_only_ordered_the_moves():
+    for options, only_ordered in [
+        ({"encoding": "sat-direct"}, True),
+        ({"encoding": "sat-direct", "bounds": False}, False),
+        ({"encoding": "cpsat"}, False),
+    ]:
+        text = " ".join(summary_lines(FOUR_NINE, in_process.result(FOUR_NINE, **options)))
+        assert ("sat-direct only put the counted moves in order. With --no-bounds" in text) == only_ordered
+        assert ("CP-SAT's operator counts showed" in text) == options.get("bounds", True)
+
+
+def test_a_lower_bound_comes_with_its_reason():
+    flags = ["solve", 3, 5, "--target", 4, "--max-moves", 5]
+    [line] = json_lines(run(*flags, "--json").stdout)
+    assert (line["status"], line["lower_bound"]) == ("too_long", 6)
+    assert "4 = 2×5 − 2×3 is the cheapest way" in line["proof"]
+    assert f"Any plan needs at least 6 moves: {line['proof']}." in run(*flags).stdout
+    unknown = in_process.result(FOUR_NINE, max_moves=3, bounds=False)
+    assert "needs at least 4 moves: cpsat showed that no plan has 3" in " ".join(summary_lines(FOUR_NINE, unknown))
