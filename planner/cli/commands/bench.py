@@ -1,6 +1,5 @@
 """jugplan bench"""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -39,6 +38,7 @@ def _axis(flag: str, name: str, metavar: str, meaning: str, default: object) -> 
 @_axis("--prune", "prunes", "LIST", "all, none, or a list of pruning switches.", "all")
 @solver_option("--bounds", is_flag=True, help="Use the operator counts. Add --no-bounds to race both.")
 @solver_option("--no-bounds", is_flag=True, help="Try every horizon from 0 up.  [default]")
+@solver_option("--configurations", metavar="FILE.toml", help="Race the rows of this file, instead of the flags above.")
 @puzzle_option("--rule", metavar="FILE.py:Class", help="Add moves of your own to every puzzle.")
 @solver_option("--bfs", is_flag=True, help="Add the reference search as a row.")
 @solver_option("--seeds", default=1, show_default=True, metavar="N", help="Make each run with N seeds, from --seed up.")
@@ -50,15 +50,15 @@ def _axis(flag: str, name: str, metavar: str, meaning: str, default: object) -> 
 def command(suite: str, out: str, options: Options, bounds: bool, no_bounds: bool, as_json: bool, **grid: Any) -> int:
     """Race encodings over a suite, and write a report.
 
-    SUITE is a .jsonl file of puzzles. Each is run under every combination of the repeatable flags. The same
-    command again resumes. Exits with 4 if any answer is wrong; timeouts and crashes are only recorded.
+    SUITE is a .jsonl file of puzzles. Each is run under every combination of the repeatable flags, or under
+    each row of --configurations. The same command again resumes. Exits with 4 if any answer is wrong; timeouts and
+    crashes are only recorded.
     """
     from jugplan.lab.bench.benchmark import bench
     from jugplan.lab.bench.progress import progress_bar
     from jugplan.lab.bench.report import NO_FIGURES
     from jugplan.lab.bench.summary import incident
 
-    grid["constraints"] = [re.split(r"\s+\+\s+", text) for text in grid["constraints"]]
     grid["bounds"] = [value for value, given in ((True, bounds), (False, no_bounds)) if given]
     with progress_bar() as on_progress:
         result = bench(suite, out, options, on_progress=on_progress, **grid)

@@ -10,8 +10,9 @@ from typing import Any, Literal
 from jugplan.formats.output import check_not_input
 from jugplan.lab.bench.executors import check_cluster_support, run_here, run_on_cluster
 from jugplan.lab.bench.folder import check_replaceable, locked, write_files
-from jugplan.lab.bench.grid import contenders
+from jugplan.lab.bench.grid import contenders, listed
 from jugplan.lab.bench.judge import Judge
+from jugplan.lab.bench.named_rows import NamedRows, named_contenders
 from jugplan.lab.bench.report import file_names, report_files
 from jugplan.lab.bench.runs import MEASURES_OF_PUZZLE, Run
 from jugplan.lab.bench.store import Store
@@ -87,6 +88,7 @@ def bench(
     params: Sequence[str | Mapping[str, Any]] = (),
     prunes: Sequence[Collection[str]] = (),
     bounds: Sequence[bool] = (),
+    configurations: NamedRows | None = None,
     rule: Spec | None = None,
     seeds: int = 1,
     bfs: bool = False,
@@ -99,6 +101,7 @@ def bench(
 
     `options` gives the limits, the first seed and each setting that is not listed, except that only `bounds`
     turns the bounds on. With no encoding in either, all installed ones race. Stored runs are not made again.
+    `configurations` takes the place of the lists: it is a TOML file, or a dict, with the settings of each label.
     """
     options = replace(options or Options(), bounds=False)
     check_whole("seeds", seeds, 1, MAX_RUNS)
@@ -111,7 +114,9 @@ def bench(
     folder, names = Path(out), file_names(against)
     check_replaceable(folder, names)
     for name in ("runs.jsonl", *names):
-        check_not_input(folder / name, [suite if isinstance(suite, str | os.PathLike) else None])
+        check_not_input(
+            folder / name, [path for path in (suite, configurations) if isinstance(path, str | os.PathLike)]
+        )
     cases = read_suite(suite, None if rule is None else load_rule(rule))
     if any(case.puzzle.rule for case in cases):  # Most of the other encodings would refuse every run.
         options = replace(options, encoding=options.encoding or DEFAULT)
@@ -127,7 +132,12 @@ def bench(
         "prune": prunes,
         "bounds": bounds,
     }
-    rows = contenders(options, axes, bfs)
+    if configurations is None:
+        rows = contenders(options, axes, bfs)
+    elif varied := [setting for setting, values in axes.items() if listed(values)]:
+        raise InputError(f"{varied[0]}: does not go with configurations; set it in the rows that need it")
+    else:
+        rows = named_contenders(configurations, options, bfs)
     if (count := len(cases) * len(rows) * seeds) > MAX_RUNS:
         raise InputError(f"suite: puzzles, configurations and seeds make {count:,} runs; the limit is {MAX_RUNS:,}")
     trials = [Trial(case, row, options.seed + n) for case in cases for n in range(seeds) for row in rows]

@@ -1,5 +1,6 @@
 """The configurations of a benchmark: every combination of the settings that apply to each encoding."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,6 +30,8 @@ class Contender:
     """For the reference's row, these name no encoding."""
     ready: Ready
     """What a worker found when it loaded these options, before the runs began."""
+    copy: int = 0
+    """How many earlier rows have the same configuration. Each copy has runs of its own."""
 
 
 def contenders(options: Options, axes: Mapping[str, Any], bfs: bool) -> list[Contender]:
@@ -38,18 +41,18 @@ def contenders(options: Options, axes: Mapping[str, Any], bfs: bool) -> list[Con
         chosen = located(given)
         [ready] = _asked(describe, chosen)
         found.setdefault(ready.configuration, (given, chosen, ready))
-    if (axes["params"] or options.params) and all(configuration.params is None for configuration in found):
+    if (axes.get("params") or options.params) and all(configuration.params is None for configuration in found):
         raise InputError("param: only the CP-SAT and SMT encodings take solver parameters")
     labels = _labels({configuration: given for configuration, (given, _, _) in found.items()})
     return [Contender(label, chosen, ready) for label, (_, chosen, ready) in zip(labels, found.values(), strict=True)]
 
 
 def _combinations(options: Options, axes: Mapping[str, Any], bfs: bool) -> Iterator[Options]:
-    lists = {setting: _listed(values) for setting, values in axes.items()}
-    encodings = lists.pop("encoding") or ([options.encoding] if options.encoding else [])
+    lists = {setting: listed(values) for setting, values in axes.items()}
+    encodings = lists.pop("encoding", None) or ([options.encoding] if options.encoding else [])
     encodings = encodings or [encoding.name for encoding in list_encodings() if not encoding.error]
-    lists["constraints"] = [[spec for spec in _listed(group) if spec != _NONE] for group in lists["constraints"]]
-    lists["params"] = _parameter_sets(lists["params"])
+    lists["constraints"] = [constraint_group(group) for group in lists.get("constraints", [])]
+    lists["params"] = _parameter_sets(lists.get("params", []))
     varied = {setting: values for setting, values in lists.items() if values}
     rows = [replace(options, **dict(zip(varied, row, strict=True))) for row in product(*varied.values())]
     for row in rows:
@@ -76,11 +79,17 @@ def _what_it_takes(encoding: Spec, keys: set[str]) -> tuple[dict[str, Any], set[
     return unused, set(_asked(known_parameters, alone, keys) if keys else ())
 
 
+def constraint_group(given: Any) -> list[Any]:
+    """The constraints of one row, which are given as "none", one plug-in, "A + B" or a list."""
+    group = re.split(r"\s+\+\s+", given) if isinstance(given, str) else listed(given)
+    return [spec for spec in group if spec != _NONE]
+
+
 def _key(setting: str) -> str:
     return setting.partition("=")[0].strip()
 
 
-def _listed(values: Any) -> list[Any]:
+def listed(values: Any) -> list[Any]:
     """One value stands for a list of one."""
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str | Mapping) else [values]
 

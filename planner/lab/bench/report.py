@@ -127,6 +127,6 @@ def _setup_rows(runs: Sequence[Run]) -> Iterator[list[Cell]]:
     for label, own in grouped(runs, "label").items():
         run, uses = own[0], Counter(", ".join(each.pruning) or "none" for each in own if each.pruning is not None)
         pruning = "; ".join(f"{names} ({counted(count, 'run')})" for names, count in uses.items())
-        settings = " ".join(run.configuration.setting_texts().values())
+        settings = " ".join([run.configuration.encoding, *run.configuration.setting_texts().values()])
         parameters = " ".join(map("=".join, run.solver_parameters.items()))
         yield list(map(Cell, [label, settings, pruning, parameters, run.configuration.source, run.revision]))

@@ -40,7 +40,8 @@ class Trial:
 
     @property
     def key(self) -> str:
-        return digest(self.case.key, self.contender.ready.configuration, self.seed)
+        row = self.contender
+        return digest(self.case.key, row.ready.configuration, self.seed, *([row.copy] if row.copy else []))
 
     @property
     def description(self) -> dict[str, Any]:
