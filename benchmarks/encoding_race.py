@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from jugplan import Options, bench
-from jugplan.lab.bench.runs import Run
-from jugplan.lab.bench.summary import Standings, grouped
+from jugplan.lab.bench.runs import Run, grouped
+from jugplan.lab.bench.summary import Standings
 from jugplan.plugins.kinds import installed
 
 ROOT = Path(__file__).parent.parent

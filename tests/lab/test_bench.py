@@ -202,6 +202,14 @@ def test_a_wrong_answer_is_loud(key, evidence, tmp_path, capsys, quickly):
     assert [(row["status"], row["outcome"]) for row in stored(tmp_path)] == [("optimal", "wrong")]
 
 
+def test_the_report_gives_the_references_proof_that_there_is_no_plan(tmp_path, no_figures):
+    suite = suite_file(tmp_path, [{"capacities": [2, 4], "goal": {"target": 1}}])
+    for _ in range(2):
+        result = bench(suite, tmp_path, Options(max_moves=3), encodings="sat-order")
+        assert [(run.outcome, run.optimum) for run in result.runs] == [("undecided", "unsolvable")]
+    assert "<h1>jugplan benchmark: suite.jsonl</h1>" in result.report.read_text()
+
+
 def test_a_later_run_can_show_an_earlier_one_wrong(tmp_path, monkeypatch, quickly):
     monkeypatch.setattr(bench_module, "reference_cost", lambda *_: None)  # As for a puzzle beyond search.
     spec = before_each_pour(tmp_path / "lossy.py", NO_POUR_INTO_3)

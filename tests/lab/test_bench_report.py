@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 import pytest
+from matplotlib.colors import to_hex
 from playwright.sync_api import sync_playwright
 
 from jugplan.lab.bench import plotting
@@ -25,6 +26,7 @@ pytestmark = pytest.mark.slow
 
 def made_up(label="mine", puzzle="p", seconds=1.0, capacity=9, limit=10, **changes):
     call = {"outcome": "refuted", "guided": False, "build_seconds": 0, "solve_seconds": seconds / 2, "conflicts": 7}
+    call |= {"decisions": 9, "propagations": 40, "deterministic_time": 0.25}
     calls = [Attempt(horizon=n, variables=10 * n, constraints=300 * n, **call) for n in (1, 2)]
     strategy = None if label == "bfs" else "linear"
     configuration = Configuration(encoding=label, source="0", strategy=strategy, time_limit=limit, memory_limit=100)
@@ -58,15 +60,28 @@ def test_a_formula_stays_text_in_csv(name):
 def test_runs_csv_is_flat_and_quotes_text_but_not_numbers():
     text = runs_csv([made_up(puzzle="007", extra={"family": "a,b"}), made_up()])
     assert text.splitlines()[1].startswith('"007","007","mine",0,')
-    fields = ("conflicts", "variables", "constraints", "capacity", "jugs", "family")
+    fields = (
+        "conflicts",
+        "variables",
+        "constraints",
+        "capacity",
+        "jugs",
+        "decisions",
+        "propagations",
+        "deterministic_time",
+        "family",
+    )
     assert [[row[field] for field in fields] for row in rows_of(text)] == [
-        ["14", "20", "600", "9", "2", family] for family in ("a,b", "")
+        ["14", "20", "600", "9", "2", "18", "80", "0.5", family] for family in ("a,b", "")
     ]
 
 
 def test_special_characters_stay_text_in_latex():
-    lines = summary_tex(Standings.of([made_up("a_b"), made_up(r"[\input{x}] 5% & #$^~<--", seconds=2)])).splitlines()
-    assert lines[4] == r"\textbf{a\_b} & \textbf{1/1} & \textbf{1.000} & 14 & 20 & 600 & 50 \\"
+    lines = summary_tex(Standings.of([made_up("a_b"), made_up(r"[\input{x}] 5% & #$^~<--", seconds=3)])).splitlines()
+    assert (
+        lines[4]
+        == r"\textbf{a\_b} & \textbf{1/1} & \textbf{1.000} & 80 & \textbf{best encoding} & 14 & 20 & 600 & 50 \\"
+    )
     assert lines[5].startswith(
         r"{[}\textbackslash{}input\{x\}] 5\% \& \#\$\textasciicircum{}\textasciitilde{}\textless{}-{}- & 1/1 & "
     )
@@ -74,13 +89,14 @@ def test_special_characters_stay_text_in_latex():
 
 def test_the_best_encoding_is_neither_the_search_nor_a_wrong_one():
     runs = [made_up("bfs", seconds=0.1), made_up("wrong", seconds=0.2, outcome="wrong")]
-    runs += [made_up("slow", seconds=2), made_up("quick", seconds=1)]
+    runs += [made_up("slow", seconds=3), made_up("quick", seconds=1)]
     assert [row.label for row in Standings.of(runs) if row.best] == ["quick"]
+    assert [row.verdict for row in Standings.of(runs)] == ["not an encoding", "best encoding", "", "ruled out: wrong"]
     [row] = puzzle_table(runs, "seconds", ".1f").rows
     assert [(cell.text, cell.style) for cell in row[2:]] == [
         ("0.1", ""),
         ("wrong", "wrong"),
-        ("2.0", ""),
+        ("3.0", ""),
         ("1.0", "best"),
     ]
 
@@ -91,15 +107,92 @@ def seeded(label, times, **changes):
     return [made_up(label, seed=seed, **end, **changes) for seed, end in enumerate(ends)]
 
 
-def test_cells_give_their_range_and_fewer_solved_seeds_are_never_best():
+def test_cells_give_their_range_and_the_share_solved():
     runs = seeded("lucky", [0.1, 0.3, None]) + seeded("steady", [9, 8, 9.5]) + seeded("bfs", [0.1] * 3)
     [row] = puzzle_table(runs, "seconds", ".1f").rows
-    assert [cell[:2] for cell in row[2:]] == [("0.2 0.1–0.3 (2/3)", ""), ("9.0 8.0–9.5", "best"), ("0.1", "")]
-    assert [line.split() for line in str(Standings.of(runs)).splitlines()[1:]] == [
-        ["bfs", "3/3", "0.100", "0.100", "0", "14", "14", "20", "600", "50", "not", "an", "encoding"],
-        ["steady", "3/3", "8.833", "8.000-9.500", "0", "14", "14", "20", "600", "50", "best", "encoding"],
-        ["lucky", "2/3", "6.800", "0.100-20.000", "1", "14", "14", "20", "600", "50"],
+    assert [cell[:2] for cell in row[2:]] == [("0.2 0.1–0.3 (2/3)", ""), ("9.0 8.0–9.5", ""), ("0.1", "")]
+    assert [" ".join(line.split()) for line in str(Standings.of(runs)).splitlines()] == [
+        "configuration solved PAR-2 s range propagations timeout verdict conflicts range variables constraints peak MB",
+        "bfs 3/3 0.100 0.100 80 0 not an encoding 14 14 20 600 50",
+        "steady 3/3 8.833 8.000-9.500 80 0 tie 14 14 20 600 50",
+        "lucky 2/3 6.800 0.100-20.000 80 1 tie 14 14 20 600 50",
     ]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "wins"),
+    [
+        ([0.135], [0.143], False),
+        ([0.01], [0.09], False),  # Nine times as long, but one delay would explain it.
+        ([1], [2], False),
+        ([1], [2.2], True),
+        ([1] * 4, [1.4] * 4, True),
+        ([1] * 4, [1.3] * 4, False),
+        ([1] * 4, [9, 9, 9, 1.1], False),
+        ([9.9], [None], False),  # The limit is 10 s.
+        ([4], [None], True),
+        ([1, None], [9, None], False),
+        ([1, 1], [None, 9], True),
+    ],
+)
+def test_a_winner_must_be_clear_of_the_noise(ours, theirs, wins):
+    runs = seeded("theirs", theirs) + seeded("ours", ours)
+    verdicts = {row.label: row.verdict for row in Standings.of(runs)}
+    assert verdicts == ({"ours": "best encoding", "theirs": ""} if wins else {"ours": "tie", "theirs": "tie"})
+    [row] = puzzle_table(runs, "seconds", "").rows
+    assert [cell.style == "best" for cell in row[2:]] == [False, wins]
+
+
+def test_a_puzzle_that_nobody_solves_hides_no_gap_and_only_close_rows_tie():
+    hard = [made_up(label, "hard", outcome="timeout") for label in "abc"]
+    for second, verdicts in [(0.9, ["best encoding", "", ""]), (0.3, ["tie", "tie", ""])]:
+        runs = [made_up("a", seconds=0.2), made_up("b", seconds=second), made_up("c", seconds=2), *hard]
+        assert [row.verdict for row in Standings.of(runs)] == verdicts
+    assert [row.verdict for row in (*Standings.of(hard), *Standings.of([made_up()]))] == [""] * 4
+
+
+def test_a_refusal_is_not_a_near_miss():
+    runs = [made_up("a", seconds=9), made_up("b", outcome="refused")]
+    assert [row.verdict for row in Standings.of(runs)] == ["best encoding", ""]
+
+
+def test_sizes_and_work_are_compared_on_the_same_runs_and_horizons():
+    def run(label, puzzle, horizons, step, **changes):
+        call = made_up().attempts[0]
+        calls = [replace(call, horizon=n, constraints=step * n, conflicts=step) for n in horizons]
+        return made_up(label, puzzle, attempts=tuple(calls), **changes)
+
+    runs = [run("plain", "p", [1, 2, 3], 100), run("bounds", "p", [2], 94), run("bfs", "p", [], 0)]
+    runs += [run("plain", "q", [1, 9], 900), run("bounds", "q", [], 0), run("bfs", "q", [], 0)]
+    runs += [run("plain", "r", [1], 900), run("bounds", "r", [1], 900, outcome="timeout"), run("bfs", "r", [], 0)]
+    figures = {row.label: (row.constraints, row.conflicts) for row in Standings.of(runs)}
+    assert figures == {"plain": (200, 300), "bounds": (188, 94), "bfs": (None, None)}
+    assert [cell[:2] for cell in puzzle_table(runs, "constraints", "").rows[0][2:]] == [
+        ("200", ""),
+        ("188", ""),
+        ("–", ""),
+    ]
+    apart = [run("plain", "p", [1], 100), run("bounds", "p", [2], 94)]
+    assert [row.constraints for row in Standings.of(apart)] == [None, None]
+
+
+def test_a_run_has_no_total_if_a_call_lacks_the_measure():
+    first, second = made_up().attempts
+    run = made_up(attempts=(first, replace(second, deterministic_time=None)))
+    assert (run.decisions, run.deterministic_time, made_up(attempts=()).decisions) == (18, None, None)
+
+
+@pytest.mark.parametrize("count", [9, 10, 40])
+def test_no_colour_repeats(count):
+    assert len({to_hex(style["color"]) for style in plotting.styles(range(count)).values()}) == count
+
+
+def test_the_report_names_its_suite_and_seeds(monkeypatch):
+    monkeypatch.setattr("jugplan.lab.bench.report.find_spec", lambda _: None)
+    runs = [made_up(seed=seed) for seed in (1000, 1001, 1002)]
+    page = report_files(runs, Standings.of(runs), None, "<b>.jsonl")["report.html"].decode()
+    assert "<h1>jugplan benchmark: &lt;b&gt;.jsonl</h1>" in page
+    assert "3 seeds (seed 1000–1002)" in page
 
 
 def test_the_summarys_range_takes_one_seed_at_a_time():
@@ -112,7 +205,7 @@ def test_the_summarys_range_takes_one_seed_at_a_time():
 
 def test_the_answer_is_shown_even_if_no_run_found_it():
     runs = [made_up(puzzle=str(answer), outcome="timeout", optimum=answer) for answer in (12, 0, "unsolvable", None)]
-    assert [row[1].text for row in puzzle_table(runs, "seconds", "").rows] == ["12", "0", "unsolvable", "?"]
+    assert [row[1].text for row in puzzle_table(runs, "seconds", "").rows] == ["12", "0", "unsolvable", "unknown"]
 
 
 def test_scaling_shows_the_median_and_the_spread_and_no_time_for_an_unsolved_run():
@@ -121,7 +214,9 @@ def test_scaling_shows_the_median_and_the_spread_and_no_time_for_an_unsolved_run
     [axes] = Figures([*runs, made_up()]).scaling("size").axes
     assert axes.lines[0].get_xydata().tolist() == [[0, 2], [1, 4], [2, math.inf]]
     [(_, caps, [bars])] = axes.containers
-    assert [bar.tolist() for bar in bars.get_segments()] == [[[0, 1], [0, 7]], [[1, 3], [1, 4]]]
+    closed, (bottom, top) = (bar.tolist() for bar in bars.get_segments())
+    assert (closed, bottom) == ([[0, 1], [0, 7]], [1, 3])
+    assert top[1] > axes.get_ylim()[1], "a seed timed out, so the bar is open"
     assert len(caps) == 2
     [crosses] = [line for line in axes.lines if line.get_marker() == "x"]
     assert list(crosses.get_xdata()) == [1, 2]
@@ -134,6 +229,7 @@ def test_scaling_shows_the_median_and_the_spread_and_no_time_for_an_unsolved_run
     ("sizes", "ticks", "label"),
     [
         ([3, 4, 6], ["3", "4", "6"], "size"),
+        (["10", "8.0", 9], ["8", "9", "10"], "size"),
         ([10, 1000, 10**5, 10**7], ["10", "1,000", "10⁵", "10⁷"], "size (logarithmic)"),
         ([0, 100, 101, 250_000], ["0", "100", "101", "2.5×10⁵"], "size (not to scale)"),
     ],
@@ -186,9 +282,14 @@ def test_the_tables_fit_the_page_or_keep_their_names_in_view_and_break_no_word(m
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet).new_page(offline=True)
-        page.set_content(report_files(runs, Standings.of(runs), None)["report.html"].decode())
+        page.set_content(report_files(runs, Standings.of(runs), None, "")["report.html"].decode())
         assert set(page.eval_on_selector_all(".scroll", "all => all.map(e => e.scrollWidth - e.clientWidth)")) == {0}
         assert page.locator("thead th", has_text="order 15").count() == 3
+        page.set_viewport_size({"width": 700, "height": 800})  # This is A4 or Letter, less the margins.
+        page.emulate_media(media="print")
+        assert page.evaluate("document.documentElement.scrollWidth") == 700
+        assert set(page.eval_on_selector_all(".scroll", "all => all.map(e => e.scrollWidth - e.clientWidth)")) == {0}
+        page.emulate_media(media="screen")
         page.set_viewport_size({"width": 420, "height": 800})
         lines = "e => { const text = new Range(); text.selectNodeContents(e); return text.getClientRects().length }"
         assert set(page.eval_on_selector_all("thead span", f"all => all.map({lines})")) == {1}

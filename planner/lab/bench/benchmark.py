@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from jugplan.formats.files import source_name
 from jugplan.formats.output import check_not_input
 from jugplan.lab.bench.executors import check_cluster_support, run_here, run_on_cluster
 from jugplan.lab.bench.folder import check_replaceable, locked, write_files
@@ -147,10 +148,15 @@ def bench(
         stored_before = len(store.runs)
         runs = _complete(trials, store, jobs, scheduler, on_progress or (lambda _: None))
         standings = Standings.of(runs)
-        write_files(folder, report_files(runs, standings, against))
+        write_files(folder, report_files(runs, standings, against, _name_of(suite)))
     reused = len(runs) - (len(store.runs) - stored_before)
     files = tuple(folder / name for name in names)
     return Benchmark(runs=runs, reused=reused, standings=standings, runs_file=store.path, files=files)
+
+
+def _name_of(suite: Suite) -> str:
+    """The file's name has no folder, because a report is often published."""
+    return Path(source_name(os.fspath(suite))).name if isinstance(suite, str | os.PathLike) else "puzzles from Python"
 
 
 def _known_key(given: str, cases: Sequence[Case]) -> str:

@@ -14,6 +14,7 @@ _RUN_COLUMNS = (
     "id", "puzzle_label", "label", "seed", "outcome", "status", "cost", "lower_bound", "pruning",
     "found_by", "seconds", "startup_seconds", "peak_megabytes", "conflicts", "variables", "constraints", "jugs",
     "capacity", "optimum", "reason", "contradiction", "timestamp", "revision", "key", "solver_parameters",
+    "decisions", "propagations", "deterministic_time",
 )  # fmt: skip
 _LATEX = {letter: "\\" + letter for letter in "{}$&#%_"} | {
     "\\": r"\textbackslash{}",

@@ -1,6 +1,7 @@
 """The figures of a benchmark."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -15,8 +16,8 @@ from matplotlib.ticker import MaxNLocator
 
 from jugplan.lab.bench import plotting
 from jugplan.lab.bench.plotting import COLOURS, WIDTH, Plot, Style, logarithmic, note, shortened, tick_text, with_legend
-from jugplan.lab.bench.runs import Run
-from jugplan.lab.bench.summary import Standings, grouped
+from jugplan.lab.bench.runs import Run, grouped
+from jugplan.lab.bench.summary import Standings
 
 _LEAST_SECONDS = 0.001
 """Shorter times are drawn here, because the clock of a run cannot tell them apart."""
@@ -34,7 +35,7 @@ _CACTUS = (
 _SCATTER = (
     "Seconds for the same puzzle and seed. Above the diagonal, the configuration on the horizontal axis is quicker. "
     "A dashed line is the time limit, and a cross on it was not solved on that side. With more than "
-    f"{_MAX_ALL_PAIRS} configurations, the best encoding is compared with up to {_MAX_PAIRS} others."
+    f"{_MAX_ALL_PAIRS} configurations, the summary's first encoding is compared with up to {_MAX_PAIRS} others."
 )
 _HORIZON = (
     "Seconds spent building and solving all horizons up to each one, with the first seed, on up to "
@@ -48,14 +49,17 @@ _SIZE = (
 _SCALING = (
     "For each seed, the median time of the puzzles with that value. The marker is the median over the seeds, and the "
     "bar runs from the quickest seed to the slowest. A cross above the plot means that some run was not solved. Such "
-    "a run counts as slower than any other, and a median that depends on it is not drawn. The configurations stand "
-    "side by side in each value's band, and puzzles without a value are left out."
+    "a run counts as slower than any other: a median that depends on it is not drawn, and a bar is left open at the "
+    "top. The configurations stand side by side in each value's band, and puzzles without a value are left out."
 )
+_NUMBER = r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?\s*"
 _MARKER_POINTS = 5
 _AXIS_POINTS = 400
 """About how wide a marker with its gap, and a horizontal axis, are in print."""
 _CROSS_HEIGHT = 1.04
 """Just above the axes, where it cannot be read as a time."""
+_OFF_THE_TOP = 1e12
+"""A bar that includes an unsolved seed is drawn up to this many seconds, so the axes cut off its end."""
 
 
 def draw_all(runs: Sequence[Run], against: str | None) -> list[Plot]:
@@ -90,7 +94,7 @@ class Figures:
         return figure
 
     def scatter(self) -> Figure:
-        labels = [row.label for row in sorted(Standings.of(self._runs), key=lambda row: not row.best)]
+        labels = [row.label for row in sorted(Standings.of(self._runs), key=lambda row: not row.is_encoding)]
         pairs = list(combinations(labels[: _MAX_PAIRS + 1], 2))
         if len(labels) > _MAX_ALL_PAIRS:
             pairs = [pair for pair in pairs if pair[0] == labels[0]]
@@ -210,15 +214,15 @@ def _spread(axes: Axes, times: Mapping[float, Sequence[Sequence[float]]], style:
     """Draw one configuration, given each seed's times at each place. Returns the times that the axis must show."""
     seeds = {place: list(map(median, by_seed)) for place, by_seed in times.items()}
     axes.plot([*seeds], [*map(median, seeds.values())], **style)  # An infinite time leaves a gap.
-    bars = {place: own for place in seeds if (own := [seconds for seconds in seeds[place] if seconds < math.inf])}
-    low, high = ([end(own) for own in bars.values()] for end in (min, max))
+    bars = {place: own for place, own in seeds.items() if min(own) < math.inf}
+    low, high = ([min(end(own), _OFF_THE_TOP) for own in bars.values()] for end in (min, max))
     if bars and len(next(iter(seeds.values()))) > 1:
         lengths = [top - bottom for bottom, top in zip(low, high, strict=True)]
         axes.errorbar([*bars], low, [[0.0] * len(low), lengths], fmt="none", ecolor=style["color"], capsize=2, lw=0.8)
     crosses = [(place, _CROSS_HEIGHT) for place in times if any(math.inf in own for own in times[place])]
     above = {"color": style["color"], "transform": axes.get_xaxis_transform(), "clip_on": False}
     _scatter(axes, crosses, _UNSOLVED | above)
-    return low + high
+    return [seconds for own in bars.values() for seconds in own]
 
 
 def _scatter(axes: Axes, points: Sequence[tuple[float, float]], style: Style) -> None:
@@ -248,7 +252,9 @@ def _value_axis(axes: Axes, key: str, values: Sequence[Any], abreast: int) -> tu
 
     Numbers get a linear or logarithmic scale if it leaves room for `abreast` markers at each, and else even spacing.
     """
-    numeric = all(type(value) in (int, float, Decimal) and abs(value) < 1e100 for value in values)
+    # A suite that was made from a spreadsheet often has its numbers as text, such as "12".
+    numeric = all(re.fullmatch(_NUMBER, str(value)) and abs(float(value)) < 1e100 for value in values)
+    values = list(map(Decimal, map(str, values))) if numeric else values
     distinct: list[Any] = sorted(set(values)) if numeric else list(dict.fromkeys(map(str, values)))
     names = [tick_text(float(value)) if numeric else shortened(value, 24) for value in distinct]
     places, remark = list(map(float, range(len(distinct)))), ""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from jugplan.lab.bench.runs import Run, outcome_of
-from jugplan.lab.bench.suites import Case
+from jugplan.lab.bench.suites import Case, Optimum
 from jugplan.model import Amount
 from jugplan.model.amounts import written
 
@@ -20,7 +20,7 @@ class Judge:
     """Compares each run with the suite's optimum, and with the cheapest plan that anything found for its puzzle."""
 
     def __init__(self) -> None:
-        self.searched: dict[str, Amount | None] = {}
+        self.searched: dict[str, Optimum | None] = {}
         """The puzzles that the reference has searched, each with the optimum if it found one."""
         self._cheapest: dict[str, KnownPlan] = {}
 
@@ -29,9 +29,9 @@ class Judge:
             self.note_search(run.puzzle_key, run.reference_cost)
         self._note_plan(run.puzzle_key, run.cost, run.label)
 
-    def note_search(self, puzzle: str, cost: Amount | None) -> None:
+    def note_search(self, puzzle: str, cost: Optimum | None) -> None:
         self.searched[puzzle] = cost
-        self._note_plan(puzzle, cost, "the reference")
+        self._note_plan(puzzle, None if cost == "unsolvable" else cost, "the reference")
 
     def judged(self, run: Run, case: Case) -> Run:
         """The run with its outcome set by all that is now known of its puzzle."""

@@ -1,10 +1,11 @@
 """What all of a benchmark's figures share: their style, legends, logarithmic axes and file formats."""
 
+import colorsys
 import io
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Any
@@ -68,10 +69,14 @@ def plot(name: str, title: str, caption: str, draw: Callable[[], Figure]) -> Plo
     return Plot(name, title, caption, svg.getvalue(), pdf.getvalue())
 
 
-def styles(labels: Iterable[str]) -> dict[str, Style]:
+def styles(labels: Collection[str]) -> dict[str, Style]:
+    """Each label has a colour of its own. If COLOURS has too few, they go round the hues, dark and light in turn."""
+    count = len(labels)
+    hues = [colorsys.hls_to_rgb(n / count, 0.55 if n % 2 else 0.3, 0.8) for n in range(count)]
+    colours: list[Any] = COLOURS if count <= len(COLOURS) else hues
     return {
         label: {"color": colour, "marker": marker, "linestyle": dashes}
-        for label, colour, marker, dashes in zip(labels, cycle(COLOURS), cycle(_MARKERS), cycle(_DASHES))
+        for label, colour, marker, dashes in zip(labels, colours, cycle(_MARKERS), cycle(_DASHES))
     }
 
 

@@ -4,15 +4,17 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
+from statistics import median
 from typing import TYPE_CHECKING
 
 from jugplan.display.tables import Cell, Table, template
 from jugplan.display.words import counted
 from jugplan.formats.results import json_text
+from jugplan.lab.bench.comparing import NOISE_SECONDS, leaders, like_for_like
 from jugplan.lab.bench.executors import LAB_EXTRA
 from jugplan.lab.bench.exports import runs_csv, summary_csv, summary_tex
-from jugplan.lab.bench.runs import Run
-from jugplan.lab.bench.summary import Standings, figure, grouped, incident, measured, median_of, span
+from jugplan.lab.bench.runs import Run, grouped
+from jugplan.lab.bench.summary import Standings, figure, incident, measured, span
 from jugplan.model.amounts import written
 
 if TYPE_CHECKING:
@@ -33,14 +35,14 @@ def file_names(against: str | None) -> list[str]:
     return [*_TABLES, *(name for name in figures if against or not name.startswith("scaling"))]
 
 
-def report_files(runs: Sequence[Run], standings: Standings, against: str | None) -> dict[str, bytes]:
+def report_files(runs: Sequence[Run], standings: Standings, against: str | None, suite: str) -> dict[str, bytes]:
     plots = []
     if find_spec("matplotlib"):
         from jugplan.lab.bench.figures import draw_all
 
         plots = draw_all(runs, against)
     files = {
-        "report.html": _page(runs, standings, plots).encode(),
+        "report.html": _page(runs, standings, plots, suite).encode(),
         "runs.csv": runs_csv(runs).encode(),
         "summary.csv": summary_csv(standings).encode(),
         "summary.tex": summary_tex(standings).encode(),
@@ -55,47 +57,45 @@ def puzzle_table(runs: Sequence[Run], measure: str, style: str) -> Table:
     rows = []
     for group in grouped(runs, "puzzle_key").values():
         optimum = group[0].optimum
-        answer = "?" if optimum is None else optimum if optimum == "unsolvable" else written(optimum)
-        columns = grouped(group, "label").values()
-        best = min((_rank(own, measure) for own in columns if _may_be_best(own)), default=None)
-        cells = [_cell(own, measure, style, _may_be_best(own) and _rank(own, measure) == best) for own in columns]
+        answer = "unknown" if optimum is None else optimum if optimum == "unsolvable" else written(optimum)
+        first = leaders(group) if measure == "seconds" else []
+        counting = grouped(like_for_like(group, measure) if measure == "constraints" else group, "label")
+        cells = [
+            _cell(own, measured(counting.get(label, []), measure), style, first == [label])
+            for label, own in grouped(group, "label").items()
+        ]
         rows.append([Cell(group[0].puzzle_label, hint=json_text(group[0].puzzle)), Cell(answer), *cells])
     return Table(["puzzle", "answer", *grouped(runs, "label")], rows)
 
 
-def _may_be_best(runs: Sequence[Run]) -> bool:
-    return runs[0].configuration.uses_solver and not any(run.outcome == "wrong" for run in runs)
-
-
-def _rank(runs: Sequence[Run], measure: str) -> tuple[int, float]:
-    """A median over fewer seeds leaves out the hardest ones, so the unsolved seeds count first."""
-    value = median_of(runs, measure)
-    return sum(run.outcome != "solved" for run in runs), math.inf if value is None else round(value, 3)
-
-
-def _cell(runs: Sequence[Run], measure: str, style: str, is_best: bool) -> Cell:
+def _cell(runs: Sequence[Run], values: Sequence[float], style: str, is_best: bool) -> Cell:
     """One puzzle under one configuration, over all seeds."""
     failed = [run for run in runs if run.outcome != "solved"]
     worst = min(failed, key=lambda run: run.outcome != "wrong", default=None)
     if worst and (worst.outcome == "wrong" or len(failed) == len(runs)):
         return Cell(worst.outcome, worst.outcome, worst.contradiction or worst.reason or "")
-    values = measured(runs, measure)
-    middle = figure(median_of(runs, measure), style)
+    middle = figure(median(values) if values else None, style)
     spread = span(min(values, default=None), max(values, default=None), style)
     share = [f"({len(runs) - len(failed)}/{len(runs)})"] if failed else []
-    return Cell(" ".join(dict.fromkeys([middle, spread, *share])), "best" if is_best and values else "")
+    return Cell(" ".join(dict.fromkeys([middle, spread, *share])), "best" if is_best else "")
 
 
-def _page(runs: Sequence[Run], standings: Standings, plots: "Sequence[Plot]") -> str:
+def _page(runs: Sequence[Run], standings: Standings, plots: "Sequence[Plot]", suite: str) -> str:
     nouns = {"puzzle_key": "puzzle", "label": "configuration", "seed": "seed"}
     grid = " × ".join(counted(len(grouped(runs, field)), noun) for field, noun in nouns.items())
     with_formulas = [run for run in runs if run.configuration.uses_solver] or runs
-    limits = runs[0].configuration
+    limits, seeds = runs[0].configuration, span(runs[0].seed, runs[-1].seed, "d")
+    summary = standings.table()
+    work = summary.headings.index("conflicts")
     return template("lab/bench/report.html").render(
-        extent=f"{grid}. Each run had {limits.time_limit:g} s and {limits.memory_limit:,} MB.",
+        suite=suite,
+        extent=f"{grid} (seed {seeds}). Each run had {limits.time_limit:g} s and {limits.memory_limit:,} MB.",
         wrong=[incident(run) for run in runs if run.outcome == "wrong"],
         crashes=[incident(run) for run in runs if run.outcome == "crash"],
         standings=standings,
+        # The whole summary is too wide for a page, so the work and sizes have a table of their own.
+        summary=[_columns(summary, 1, slice(1, work)), _columns(summary, 1, slice(work, None))],
+        noise=NOISE_SECONDS,
         plots=plots,
         no_figures=NO_FIGURES,
         seconds=_split(puzzle_table(runs, "seconds", ".3f")),
@@ -114,8 +114,12 @@ def _split(table: Table) -> Iterator[Table]:
     most = max(1, _PAGE_LETTERS // (max(longest_word, 8) + 1))
     width = math.ceil(columns / math.ceil(columns / most))
     for start in range(2, 2 + columns, width):
-        part = slice(start, start + width)
-        yield Table([*table.headings[:2], *table.headings[part]], [[*row[:2], *row[part]] for row in table.rows])
+        yield _columns(table, 2, slice(start, start + width))
+
+
+def _columns(table: Table, first: int, part: slice) -> Table:
+    """The first few columns, and a part of the others."""
+    return Table([*table.headings[:first], *table.headings[part]], [[*row[:first], *row[part]] for row in table.rows])
 
 
 def _software(runs: Sequence[Run]) -> str:

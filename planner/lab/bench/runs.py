@@ -1,6 +1,8 @@
 """What one run of a benchmark records, and how its answer is judged."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, Literal
 
 from jugplan.lab.bench.configuration import Configuration
@@ -45,7 +47,8 @@ class Run:
     extra: dict[str, Any] = field(default_factory=dict)
     optimum: Any = None
     reference_searched: bool = False
-    reference_cost: Amount | None = None
+    reference_cost: Any = None
+    """Like `optimum`, this is a number, "unsolvable" or None."""
     versions: dict[str, str]
     platform: str
     attempts: tuple[Attempt, ...] = ()
@@ -59,6 +62,18 @@ class Run:
     def conflicts(self) -> int | None:
         known = self.attempts and self.configuration.counts_conflicts
         return sum(call.conflicts for call in self.attempts) if known else None
+
+    @property
+    def decisions(self) -> float | None:
+        return self._total("decisions")
+
+    @property
+    def propagations(self) -> float | None:
+        return self._total("propagations")
+
+    @property
+    def deterministic_time(self) -> float | None:
+        return self._total("deterministic_time")
 
     @property
     def variables(self) -> int | None:
@@ -82,6 +97,18 @@ class Run:
         if key in self.extra or key not in MEASURES_OF_PUZZLE:
             return self.extra.get(key)
         return None if (value := getattr(self, key)) == "unsolvable" else value
+
+    def _total(self, measure: str) -> float | None:
+        """The sum over all calls. It is None if a call lacks the measure, since a part would pass for the whole."""
+        values = [getattr(call, measure) for call in self.attempts]
+        return round(sum(values), 9) if values and None not in values else None
+
+
+def grouped(runs: Iterable[Run], *fields: str) -> dict[Any, list[Run]]:
+    groups: dict[Any, list[Run]] = {}
+    for run in runs:
+        groups.setdefault(attrgetter(*fields)(run), []).append(run)
+    return groups
 
 
 def outcome_of(status: RunStatus) -> Outcome:

@@ -1,23 +1,24 @@
 """The summary of a benchmark: one row for each configuration."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from statistics import fmean, median
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
 from typing import Any, Self
 
 from jugplan.display.tables import Cell, Table, printable, template
-from jugplan.lab.bench.runs import Run
+from jugplan.lab.bench.comparing import leaders, like_for_like, par2, rank
+from jugplan.lab.bench.runs import Run, grouped
 
 _COUNTS = ("timeout", "memory", "undecided", "refused", "crash", "wrong")
-_EFFORT = ("conflicts", "variables", "constraints")
+_EFFORT = ("conflicts", "variables", "constraints", "decisions", "propagations", "deterministic_time")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
     label: str
-    best: bool = False
-    """Whether this is the first encoding in the standings that solved something and was never wrong."""
+    best: bool
+    """Whether this encoding clearly beat every other that was never wrong."""
     runs: int
     solved: int
     par2: float
@@ -30,7 +31,7 @@ class Standing:
     wrong: int
     peak_megabytes: float
     conflicts: float | None
-    """This and the next two are medians over the solved runs."""
+    """This and the next two, like the last three, are medians over the runs that `like_for_like` keeps."""
     variables: float | None
     constraints: float | None
     seeds: int
@@ -41,20 +42,33 @@ class Standing:
     conflicts_max: float | None
     is_encoding: bool
     """False for the reference search."""
+    tied: bool
+    """Whether it shares the first place, because the gap is within the noise."""
+    decisions: float | None
+    propagations: float | None
+    deterministic_time: float | None
+
+    @property
+    def verdict(self) -> str:
+        if self.wrong:
+            return "ruled out: wrong"
+        return "best encoding" if self.best else "tie" if self.tied else "" if self.is_encoding else "not an encoding"
 
 
 class Standings(tuple[Standing, ...]):
     """Most runs solved first, and then lowest PAR-2. A configuration with a wrong answer comes after all others."""
 
     @classmethod
-    def of(cls, runs: Iterable[Run]) -> Self:
-        rows = list(map(_standing, grouped(runs, "label").values()))
-        rows.sort(key=lambda row: (row.wrong > 0, -row.solved, row.par2))
-        rivals = [row for row in rows if row.is_encoding and row.solved and not row.wrong]
-        return cls(replace(row, best=row in rivals[:1]) for row in rows)
+    def of(cls, runs: Sequence[Run]) -> Self:
+        first, alike = leaders(runs), {name: grouped(like_for_like(runs, name), "label") for name in _EFFORT}
+        return cls(
+            _standing(own, first, {name: alike[name].get(own[0].label, []) for name in _EFFORT})
+            for own in sorted(grouped(runs, "label").values(), key=rank)
+        )
 
     def table(self) -> Table:
-        """Counts that are 0 in every row are left out, and so are the ranges if there is one seed."""
+        """Counts and verdicts that no row has are left out, and so are the ranges if there is one seed."""
+        verdict = ["verdict"] if any(row.verdict for row in self) else []
         counts = [name for name in _COUNTS if any(getattr(row, name) for row in self)]
 
         def cells(row: Standing) -> list[Cell]:
@@ -64,7 +78,9 @@ class Standings(tuple[Standing, ...]):
             return [
                 *(Cell(text, style) for text in (row.label, f"{row.solved}/{row.runs}", f"{row.par2:.3f}")),
                 *par2_range,
+                Cell(figure(row.propagations)),
                 *(Cell(getattr(row, name), name if name == "wrong" and row.wrong else "") for name in counts),
+                *(Cell(row.verdict, style) for _ in verdict),
                 Cell(figure(row.conflicts)),
                 *conflicts_range,
                 *(Cell(figure(value)) for value in (row.variables, row.constraints, row.peak_megabytes)),
@@ -72,7 +88,8 @@ class Standings(tuple[Standing, ...]):
 
         ranges = ["range"] if any(row.seeds > 1 for row in self) else []
         efforts = ["conflicts", *ranges, "variables", "constraints", "peak MB"]
-        return Table(["configuration", "solved", "PAR-2 s", *ranges, *counts, *efforts], list(map(cells, self)))
+        headings = ["configuration", "solved", "PAR-2 s", *ranges, "propagations", *counts, *verdict, *efforts]
+        return Table(headings, list(map(cells, self)))
 
     def __str__(self) -> str:
         from rich.cells import cell_len, set_cell_size
@@ -80,21 +97,12 @@ class Standings(tuple[Standing, ...]):
         headings, rows = self.table()
         lines = [list(headings), *([printable(cell.text).replace("–", "-") for cell in row] for row in rows)]
         first, *widths = (max(map(cell_len, column)) for column in zip(*lines, strict=True))
-        marks = ["", *(_mark(row) if len(self) > 1 else "" for row in self)]
         return "\n".join(
-            "  ".join([set_cell_size(label, first), *map(str.rjust, figures, widths)]) + mark
-            for (label, *figures), mark in zip(lines, marks, strict=True)
+            "  ".join([set_cell_size(label, first), *map(str.rjust, figures, widths)]) for label, *figures in lines
         )
 
     def _repr_html_(self) -> str:
         return template("display/notebook.html").render(parts=[self.table()])
-
-
-def grouped(runs: Iterable[Run], field: str) -> dict[Any, list[Run]]:
-    groups: dict[Any, list[Run]] = {}
-    for run in runs:
-        groups.setdefault(getattr(run, field), []).append(run)
-    return groups
 
 
 def measured(runs: Iterable[Run], measure: str) -> list[float]:
@@ -120,30 +128,25 @@ def incident(run: Run) -> str:
     return printable(f"{run.label} on puzzle {run.puzzle_label}, seed {run.seed}: {run.contradiction or run.reason}")
 
 
-def _standing(runs: Sequence[Run]) -> Standing:
+def _standing(runs: Sequence[Run], first: Sequence[str], alike: Mapping[str, Sequence[Run]]) -> Standing:
+    """`first` holds the labels in the first place, and `alike` this row's runs that count for each measure."""
     outcomes = Counter[str](run.outcome for run in runs)
     figures: dict[str, Any] = {name: outcomes[name] for name in ("solved", *_COUNTS)}
-    figures |= {name: median_of(runs, name) for name in _EFFORT}
+    figures |= {name: median_of(alike[name], name) for name in _EFFORT}
     seeds = grouped(runs, "seed").values()
-    conflicts = [value for own in seeds if (value := median_of(own, "conflicts")) is not None]
+    conflicts = [median(measured(own, "conflicts")) for own in grouped(alike["conflicts"], "seed").values()]
     return Standing(
         label=runs[0].label,
+        best=runs[0].label in first and len(first) == 1,
+        tied=runs[0].label in first and len(first) > 1,
         runs=len(runs),
-        par2=_par2(runs),
+        par2=par2(runs),
         peak_megabytes=max(run.peak_megabytes for run in runs),
         seeds=len(seeds),
-        par2_min=min(map(_par2, seeds)),
-        par2_max=max(map(_par2, seeds)),
+        par2_min=min(map(par2, seeds)),
+        par2_max=max(map(par2, seeds)),
         conflicts_min=min(conflicts, default=None),
         conflicts_max=max(conflicts, default=None),
         is_encoding=runs[0].configuration.uses_solver,
         **figures,
     )
-
-
-def _par2(runs: Sequence[Run]) -> float:
-    return round(fmean(run.seconds if run.outcome == "solved" else 2 * run.configuration.time_limit for run in runs), 6)
-
-
-def _mark(row: Standing) -> str:
-    return "  best encoding" if row.best else "" if row.is_encoding else "  not an encoding"

@@ -16,9 +16,9 @@ from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import digest
 from jugplan.lab.bench.grid import LOADING_SECONDS, Contender
 from jugplan.lab.bench.runs import Run, RunStatus, outcome_of
-from jugplan.lab.bench.suites import Case
+from jugplan.lab.bench.suites import Case, Optimum
 from jugplan.lab.bench.trial_jobs import Ready, run_alone, versions_of
-from jugplan.model import Amount, Attempt, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
+from jugplan.model import Attempt, Budget, Disagreement, Fault, InputError, LimitReached, Options, Result
 from jugplan.model.events import Stopped
 from jugplan.model.options import Spec
 from jugplan.plugins.sources import plugin_files
@@ -84,14 +84,15 @@ def run_trial(trial: Trial, stop: threading.Event | None = None) -> Run:
     )
 
 
-def reference_cost(case: Case, memory_limit: int) -> Amount | None:
+def reference_cost(case: Case, memory_limit: int) -> Optimum | None:
     """The optimum, if a short search finds it. This only judges runs, and is over before any begins."""
     state, budget = SolveState(case.puzzle.task, Options()), Budget(REFERENCE_SECONDS, memory_limit)
     with contextlib.suppress(LimitReached):
         for event in stream(Job("search", partial(run_alone, "search", state.task, state.options)), budget):
             if not isinstance(event, Ready):
                 state.record("search", event)
-    return state.result().cost
+    result = state.result()
+    return "unsolvable" if result.status == "unsolvable" else result.cost
 
 
 def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunStatus, Result, Ready, float]:
