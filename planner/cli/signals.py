@@ -5,7 +5,7 @@ import signal
 import time
 from typing import Self
 
-_STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+_STOPS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _CLEANING_SECONDS = 2.0
 """For this long after one signal, more of them do not cut the cleaning up short."""
 
