@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class CpSat(CpSatEncoding):
     name = "cpsat"
-    assumes = Assumes(ordinary_moves=False)
+    assumes = Assumes(ordinary_moves=False, ordinary_goal=False)
     when_may_be_list = True
 
     def level(self, capacity: int, label: str) -> IntVar:

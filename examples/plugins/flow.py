@@ -10,7 +10,7 @@ from jugplan.solving import Assumes, CpSatEncoding
 class Flow(CpSatEncoding):
     name = "flow"
     # A rule's move has no source and no target, so nothing below constrains the jugs that it touches.
-    assumes = Assumes(ordinary_moves=False)
+    assumes = Assumes(ordinary_moves=False, ordinary_goal=False)
 
     def level(self, capacity, label):
         return self.model.new_int_var(0, capacity, label)

@@ -21,7 +21,7 @@ from jugplan.formats.output import (
     replacing_own,
     writing,
 )
-from jugplan.model import InputError, Options, Puzzle
+from jugplan.model import InputError, Options, Puzzle, Where
 from jugplan.model.ranges import check_choice, check_whole
 from jugplan.plugins.registry import located
 from jugplan.plugins.sources import plugin_files
@@ -107,7 +107,8 @@ def notes_on(puzzle: Puzzle) -> list[str]:
         "Names": puzzle.names,
         "Capacities": task.capacities,
         "Start": task.start,
-        "Goal": {type(task.goal).__name__.lower(): vars(task.goal)},
+        "Goal": {type(task.goal).__name__.lower(): task.goal.text if isinstance(task.goal, Where) else vars(task.goal)},
+        "Rule": task.rule and task.rule.data,
         "Moves": [str(move) for move in task.moves],
         "Forbidden": sorted(task.forbidden),
     }

@@ -31,6 +31,7 @@ class Assumes:
 
 
 ORDINARY_MOVES = Assumes()
+ANY_GOAL = Assumes(ordinary_goal=False)
 NOTHING = Assumes(ordinary_moves=False, ordinary_goal=False)
 
 

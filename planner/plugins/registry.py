@@ -28,6 +28,8 @@ from jugplan.runtime.watchdog import Overdue, call_within
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.rule import LOADING_SECONDS, Rule
 
+RuleSpec = Spec | Mapping[str, Any]
+"""A rule may also be the name of a TOML or JSON file, or the `rule` table of one."""
 DEFAULT = "cpsat"
 FILE_MODULE = "jugplan_plugin"
 """The name of the module as which a user's file is run."""
@@ -92,7 +94,7 @@ def load(spec: Spec | None, kind: str = "encoding") -> Any:
     return found.using(**key_values(kind, parameters.split(","))) if parameters else found
 
 
-def load_rule(spec: Spec | Mapping[str, Any]) -> type[Rule] | WrittenRule:
+def load_rule(spec: RuleSpec) -> type[Rule] | WrittenRule:
     """The rule in a TOML or JSON file, in a dict with the same keys, or in a class."""
     if isinstance(spec, Mapping):
         return WrittenRule(spec)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from importlib import import_module
 from inspect import getattr_static
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 from jugplan.backends import CPSAT, SAT, SMT, Backend
 from jugplan.backends.builder import Builder, Lit
 from jugplan.model import Options, PluginError, Task
+from jugplan.model.assumptions import ANY_GOAL
 from jugplan.solving.plugin import Keeps, Plugin, result_of
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Encoding(Plugin, Generic[Value, Lit]):
 
     backend: ClassVar[Backend]
     keeps: ClassVar[Keeps] = "every-step"
+    assumes = ANY_GOAL
     when_may_be_list: ClassVar[bool] = False
     """Whether `pour` also accepts a list of literals as `when`, meaning that all of them hold. If not, jugplan adds a
     variable that stands for the whole list."""
@@ -54,6 +56,8 @@ class Encoding(Plugin, Generic[Value, Lit]):
     task: Task
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
+        if cls.keeps == "some-best-plan" and "assumes" not in vars(cls):  # Which plans it drops may depend on the goal.
+            cls.assumes = replace(cls.assumes, ordinary_moves=True, ordinary_goal=True)
         super().__init_subclass__(**kwargs)
         if "pour" in vars(cls):  # A subclass's own `pour` may not accept a list, even if its parent's did.
             cls.when_may_be_list = vars(cls).get("when_may_be_list", False)

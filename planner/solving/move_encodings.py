@@ -6,7 +6,7 @@ from typing import Any
 
 from jugplan.backends.builder import Builder
 from jugplan.model import Move
-from jugplan.model.assumptions import NOTHING
+from jugplan.model.assumptions import ANY_GOAL, NOTHING
 from jugplan.solving.plugin import Plugin
 from jugplan.solving.steps import Lit
 
@@ -15,6 +15,8 @@ Conditions = Mapping[Move | None, Sequence[Lit]]
 
 
 class MoveEncoding(Plugin):
+    assumes = ANY_GOAL
+
     def __init__(self, builder: Builder[Any]) -> None:
         self.builder = builder
 

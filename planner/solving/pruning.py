@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations, groupby
 
 from jugplan.model import InputError, Levels, Move, Options, State, Switch, Target, Task
-from jugplan.model.assumptions import NOTHING, Assumes
+from jugplan.model.assumptions import ANY_GOAL, NOTHING, Assumes
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.plugin import chosen
 from jugplan.solving.steps import Constraint, Step, blockers
@@ -30,6 +30,7 @@ class Undo(Constraint):
 
     name = "undo"
     keeps = "some-best-plan"
+    assumes = ANY_GOAL
 
     def constrain(self, step: Step) -> None:
         earlier = step.previous.conditions if step.previous else {}
@@ -44,7 +45,7 @@ class Order(Constraint):
     name = "order"
     keeps = "some-best-plan"
     # Swapping two moves changes the state between them, and the new state might be a forbidden one.
-    assumes = Assumes(nothing_forbidden=True)
+    assumes = Assumes(nothing_forbidden=True, ordinary_goal=False)
 
     def constrain(self, step: Step) -> None:
         builder, previous = self.builder, step.previous
@@ -90,7 +91,7 @@ class Structure(Constraint):
 
     name = "structure"
     keeps = "some-best-plan"
-    assumes = Assumes(classic=True, fewest_moves=True)
+    assumes = Assumes(classic=True, fewest_moves=True, ordinary_goal=False)
 
     def constrain(self, step: Step) -> None:
         for move, condition in step.conditions.items():

@@ -1,7 +1,8 @@
 """The step model: one copy of the jugs for each step, joined by moves. Every use of a solver starts here."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Literal
 
 from jugplan.backends import LARGEST_CPSAT_RANGES, LARGEST_CPSAT_SUM
@@ -18,9 +19,11 @@ from jugplan.model import (
     Task,
     TooLarge,
     Total,
+    Where,
 )
 from jugplan.model.amounts import written
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model.assumptions import refuse_rule, refuse_variant
+from jugplan.model.expressions.translation import Translation
 from jugplan.solving.encoding import AnyEncoding, level_is, new_level
 from jugplan.solving.move_encodings import MOVE_ENCODINGS
 from jugplan.solving.plugin import chosen, result_of
@@ -49,9 +52,10 @@ class Unrolling:
         for people to read: it can be printed but not solved.
         """
         move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)
+        if not encoding.backend.integers:  # A rule and a `where` goal are stated as CP-SAT constraints.
+            refuse_variant(task, f"{encoding.name}, unlike cpsat,")
         for plugin in (encoding, move_encoding):
-            # A user's rule writes CP-SAT constraints, so no SAT or SMT encoding can take one, whatever it declares.
-            if plugin.assumes.ordinary_moves or not encoding.backend.integers:
+            if plugin.assumes.ordinary_moves:
                 refuse_rule(task, plugin.name)
             if not plugin.assumes.holds_for(task):
                 raise InputError(f"encoding: this puzzle lacks what {plugin.name} assumes")
@@ -186,11 +190,20 @@ class Unrolling:
         """State a move from the user's rule: if `when` holds, so do the rule's constraints, and some level changes."""
         builder, old, new = self.builder, [jug.value for jug in before], [jug.value for jug in after]
         assert self.task.rule
-        self.task.rule.constrain(builder.model, when, move, old, new)
-        changes = [builder.boolean() for _ in move.jugs]
+        with self._reserving():
+            self.task.rule.constrain(builder.model, when, move, old, new)
+        changes = [builder.boolean(f"{move} changes jug {jug} @{len(self.levels)}") for jug in move.jugs]
         for jug, changed in zip(move.jugs, changes, strict=True):
             builder.model.add(new[jug] != old[jug]).only_enforce_if(changed)
         builder.implies(when, changes)
+
+    @contextmanager
+    def _reserving(self) -> Iterator[None]:
+        """Call `reserve` for the variables that a rule or a `where` goal adds to CP-SAT's model in this block."""
+        variables = self.builder.model.proto.variables
+        first = len(variables)
+        yield
+        self.reserve("levels", sum(max(map(abs, variables[new].domain)) for new in range(first, len(variables))))
 
     def _new_levels(self, time: int) -> list[Jug]:
         capacities = enumerate(self.task.capacities)
@@ -213,6 +226,10 @@ class Unrolling:
                 )
             case Total(amount):
                 return self.sum_is(time, jugs, amount)
+            case Where(_, condition):
+                values = [jug.value for jug in self.levels[time]]
+                with self._reserving():
+                    return Translation(builder.model, values, self.task.capacities, label=f"@{time}").literal(condition)
         return builder.negated(builder.true)
 
     def _at_least(self, count: int, literals: Sequence[Lit]) -> Lit:

@@ -21,10 +21,11 @@ from jugplan.lab.bench.suites import Case, Suite, read_suite
 from jugplan.lab.bench.summary import Standings
 from jugplan.lab.bench.trials import Trial, reference_cost
 from jugplan.model import InputError, Options
+from jugplan.model.assumptions import ORDINARY_MOVES
 from jugplan.model.errors import unknown
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_whole
-from jugplan.plugins.registry import DEFAULT, load_rule
+from jugplan.plugins.registry import DEFAULT, RuleSpec, load_rule
 from jugplan.runtime.pool import dismiss_spares
 
 MAX_RUNS = 200_000
@@ -90,7 +91,7 @@ def bench(
     prunes: Sequence[Collection[str]] = (),
     bounds: Sequence[bool] = (),
     configurations: NamedRows | None = None,
-    rule: Spec | None = None,
+    rule: RuleSpec | None = None,
     seeds: int = 1,
     bfs: bool = False,
     against: str | None = None,
@@ -119,7 +120,9 @@ def bench(
             folder / name, [path for path in (suite, configurations) if isinstance(path, str | os.PathLike)]
         )
     cases = read_suite(suite, None if rule is None else load_rule(rule))
-    if any(case.puzzle.rule for case in cases):  # Most of the other encodings would refuse every run.
+    if not all(
+        ORDINARY_MOVES.holds_for(case.puzzle.task) for case in cases
+    ):  # Most of the other encodings would refuse every run.
         options = replace(options, encoding=options.encoding or DEFAULT)
     against = None if against is None else _known_key(against, cases)
     axes = {

@@ -59,9 +59,10 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
     """Load the plug-ins and the solver's library or, with no encoding, the reference's search."""
     limits: dict[str, Any] = {"time_limit": float(given.time_limit), "memory_limit": given.memory_limit}
     if given.encoding is None:
+        from jugplan.model.expressions import evaluation
         from jugplan.reference import packed, rules, search, vectorised
 
-        source = _digest(str(module.__file__) for module in (packed, rules, search, vectorised))
+        source = _digest(str(module.__file__) for module in (evaluation, packed, rules, search, vectorised))
         return Ready(Configuration(encoding=BFS, source=source, **limits), versions_of("numpy")), given
     from jugplan.solving import costs, shortest  # noqa: F401  # Loading the planner is no part of the run either.
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from jugplan.model import Amounts, Levels, State, Target, Task, Total
+from jugplan.model import Amounts, Levels, State, Target, Task, Total, Where
 from jugplan.model.moves import all_moves
 
 
 def simpler(task: Task) -> Iterator[Task]:
     """Each has fewer jugs, fewer rules or a smaller number, so shrinking ends. The largest cuts come first."""
+    if isinstance(task.goal, Where):  # Its condition may make no sense for other jugs.
+        return
     if len(task.jugs) > 1:
         yield from (_without(task, jug) for jug in reversed(task.jugs))
     if not task.is_classic:

@@ -1,7 +1,7 @@
 """Test an encoding and other plug-ins against the reference, in a worker that may crash or hang without harm."""
 
 import shlex
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, cast, get_args
@@ -9,14 +9,27 @@ from typing import Any, Literal, cast, get_args
 from jugplan.formats.puzzles import puzzle_data, puzzle_from, unwrap
 from jugplan.lab.verify.checks import CheckName, Counterexample
 from jugplan.lab.verify.runner import RULE_CHECKS, Coverage, Testing, run_checks
-from jugplan.model import Amounts, Fault, Goal, InputError, Levels, LimitReached, Options, Puzzle, Target, Task, Total
+from jugplan.model import (
+    Amounts,
+    Fault,
+    Goal,
+    InputError,
+    Levels,
+    LimitReached,
+    Options,
+    Puzzle,
+    Target,
+    Task,
+    Total,
+    Where,
+)
 from jugplan.model.moves import ORDINARY_KINDS, all_moves
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_choice, check_whole
 from jugplan.model.task import AddedRule
 from jugplan.plugins.kinds import KINDS, is_a
-from jugplan.plugins.registry import DEFAULT, load_rule, located
+from jugplan.plugins.registry import DEFAULT, RuleSpec, load_rule, located
 from jugplan.plugins.sources import plugin_files
 from jugplan.plugins.specs import specs
 from jugplan.runtime.runner import Job, stream
@@ -60,7 +73,7 @@ def verify(
     puzzle: Puzzle | Mapping[str, Any] | None = None,
     options: Options | None = None,
     *,
-    rule: Spec | None = None,
+    rule: RuleSpec | None = None,
     checks: Collection[str] = (),
     puzzles: int = RANDOM_PUZZLES,
     on_progress: Callable[[str], None] | None = None,
@@ -82,7 +95,7 @@ def verify(
     if puzzle:
         ordinary, added = tuple(move for move in puzzle.moves if move.kind in ORDINARY_KINDS), added or puzzle.task.rule
         task = replace(puzzle.task, objective=FEWEST_MOVES, places=0, rule=None, moves=ordinary)
-    rule = rule or (added.plugin if added else None)
+    rule = rule or ((added.plugin or added.data) if added else None)
     coverage: dict[CheckName, Coverage] = {}
     testing: Testing | None = None
     failure: Counterexample | None = None
@@ -110,7 +123,9 @@ def verify(
         tested_with=tuple(map(_name, filter(None, [rule, *others]))),
         status="failed" if failure or crash else "unfinished" if limit else "passed",
         problem=failure.problem if failure else crash or limit,
-        counterexample=_reproduction(given, testing.check, (failure or testing).task, rule) if testing else None,
+        counterexample=_reproduction(given, testing.check, (failure or testing).task, rule, puzzle)
+        if testing
+        else None,
         coverage=tuple(coverage.values()),
         seconds=budget.elapsed,
     )
@@ -125,11 +140,11 @@ def _with_plugin(options: Options, plugin: Spec | None) -> Options:
     return replace(options, **cast(Any, {kind: plugin}))
 
 
-def _name(spec: Spec) -> str:
-    return str(spec if isinstance(spec, str) else spec.name)
+def _name(spec: RuleSpec) -> str:
+    return load_rule(spec).name if isinstance(spec, Mapping) else str(spec if isinstance(spec, str) else spec.name)
 
 
-def _chosen(checks: Collection[str], task: Task | None, rule: Spec | None) -> list[CheckName]:
+def _chosen(checks: Collection[str], task: Task | None, rule: RuleSpec | None) -> list[CheckName]:
     wanted = [checks] if isinstance(checks, str) else checks
     barred = _NEED_A_GOAL if task and task.goal is None else ()
     for check in wanted:
@@ -142,14 +157,16 @@ def _chosen(checks: Collection[str], task: Task | None, rule: Spec | None) -> li
     return [check for check in get_args(CheckName) if check in (wanted or usual) and check not in barred]
 
 
-def _reproduction(options: Options, check: CheckName, task: Task, rule: Spec | None = None) -> Reproduction:
-    puzzle = _puzzle(task)
-    has_class = any(isinstance(spec, type) for spec in (rule, *specs(options)))
+def _reproduction(
+    options: Options, check: CheckName, task: Task, rule: RuleSpec | None, given: Puzzle | None
+) -> Reproduction:
+    puzzle = _puzzle(task, given.names if given and isinstance(task.goal, Where) else None)
+    has_class = any(isinstance(spec, type | Mapping) for spec in (rule, *specs(options)))
     command = None if has_class else _command(puzzle, options, {"check": check} | ({"rule": rule} if rule else {}))
     return Reproduction(check=check, puzzle=puzzle, command=command)
 
 
-def _puzzle(task: Task) -> Puzzle:
+def _puzzle(task: Task, names: Sequence[str] | None) -> Puzzle:
     goal = None
     match task.goal:
         case Target(amount, jugs):
@@ -160,10 +177,13 @@ def _puzzle(task: Task) -> Puzzle:
             goal = Goal(total=amount)
         case Amounts(amounts):
             goal = Goal(amounts=amounts)
+        case Where(text):
+            goal = Goal(where=text)
     offered = {"fill": task.can_fill, "empty": task.can_empty, "pour": True}
     return Puzzle(
         task.capacities,
         goal,
+        names=names,
         start=task.start if any(task.start) else None,
         tap=task.can_fill,
         drain=task.can_empty,

@@ -95,13 +95,18 @@ class _Reader:
             case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
                 return _linear(applied(_ARITHMETIC[type(operator)], left, right))
             case ast.Compare(first, signs, others) if all(type(sign) in _COMPARISONS for sign in signs):
-                pairs = zip(signs, pairwise([first, *others]), strict=True)  # `1 < a < 5` is `1 < a and a < 5`.
-                return Term("and", tuple(applied(_COMPARISONS[type(sign)], *pair) for sign, pair in pairs), text=text)
+                numbers = pairwise(self.read(number, depth) for number in [first, *others])
+                parts = [_compared(_COMPARISONS[type(sign)], *pair) for sign, pair in zip(signs, numbers, strict=True)]
+                return parts[0] if len(parts) == 1 else Term("and", tuple(parts), text=text)  # As in `1 < a < 5`.
             case ast.BoolOp(operator, operands):
                 return applied("and" if isinstance(operator, ast.And) else "or", *operands, condition=True)
             case ast.UnaryOp(ast.Not(), operand):
                 return applied("not", operand, condition=True)
         raise InputError(f"{quoted(text)} is not allowed; {_ALLOWED}")
+
+
+def _compared(sign: str, left: Term, right: Term) -> Term:
+    return Term(sign, (left, right), text=f"{left.text} {sign} {right.text}")
 
 
 def _linear(term: Term) -> Term:

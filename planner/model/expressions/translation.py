@@ -63,8 +63,11 @@ class Translation:
     Each variable that it adds is only defined, never limited, so these constraints rule out no state.
     """
 
-    def __init__(self, model: Any, levels: Sequence[Any], sizes: Sequence[int], detail: int = 0) -> None:
-        self._model, self._levels, self._sizes, self._detail = model, levels, sizes, detail
+    def __init__(
+        self, model: Any, levels: Sequence[Any], sizes: Sequence[int], detail: int = 0, label: str = ""
+    ) -> None:
+        """`label` says in an export which move or time a variable belongs to, as in "@3"."""
+        self._model, self._levels, self._sizes, self._detail, self._label = model, levels, sizes, detail, label
 
     def number(self, term: Term) -> Any:
         """A linear expression that equals the term, or a plain int if the term has only one value."""
@@ -83,11 +86,12 @@ class Translation:
             case "//" | "%", [dividend, divisor]:
                 # CP-SAT's own division rounds -7 / 2 toward zero, to -3. This gives Python's -4, with a remainder of 1.
                 least, most = self._span(term.operands[0])
-                quotient, remainder = self._integer(least // divisor, most // divisor), self._integer(0, divisor - 1)
+                quotient = self._integer(least // divisor, most // divisor, f"the quotient in {term.text}")
+                remainder = self._integer(0, divisor - 1, f"the remainder in {term.text}")
                 model.add(dividend == divisor * quotient + remainder)
                 return quotient if term.operator == "//" else remainder
             case name, operands:
-                extreme = self._integer(low, high)
+                extreme = self._integer(low, high, term.text)
                 (model.add_min_equality if name == "min" else model.add_max_equality)(extreme, operands)
                 return extreme
 
@@ -96,9 +100,7 @@ class Translation:
         model, name = self._model, condition.operator
         if name == "not":
             return ~self.literal(condition.operands[0])
-        if name in ("and", "or") and len(condition.operands) == 1:
-            return self.literal(condition.operands[0])
-        holds = model.new_bool_var(condition.text)
+        holds = model.new_bool_var(f"{condition.text} {self._label}")
         if name in _COMPARISONS:
             left, right = map(self.number, condition.operands)
             compare, opposite = _COMPARISONS[name]
@@ -114,6 +116,7 @@ class Translation:
     def _span(self, term: Term) -> tuple[int, int]:
         return span(term, self._sizes, self._detail)
 
-    def _integer(self, low: int, high: int) -> Any:
+    def _integer(self, low: int, high: int, name: str) -> Any:
         """An unknown from `low` to `high`. Its variable starts at 0, so a multiple of it is no larger than its span."""
-        return low if low == high else self._model.new_int_var(0, high - low, "") + low
+        name = f"{name}, less {low}," if low else name
+        return low if low == high else self._model.new_int_var(0, high - low, f"{name} {self._label}") + low
