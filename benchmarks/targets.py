@@ -5,6 +5,7 @@ import random
 import re
 import statistics
 import sys
+import tempfile
 from collections.abc import Iterator
 
 from measure import JUGPLAN, measure
@@ -57,6 +58,12 @@ def measure_targets() -> Iterator[Timing]:
         ("generate --count 1000 --jugs 3 --capacity 2..100 --optimum 6..20 --unsolvable 0.1", 1000),
     ]:
         yield row(f"`{arguments}`", [*JUGPLAN, *arguments.split()], "\n", lines)
+
+    suite = measure([*JUGPLAN, "generate", "--count", "20", "--capacity", "3..12", "--optimum", "4..8"]).output or ""
+    with tempfile.TemporaryDirectory() as folder:
+        race = [*JUGPLAN, "bench", "-", "--encoding", "cpsat", "--seeds", "4", "--out", folder, "--json"]
+        label, done = "`bench`, 20 small puzzles, `cpsat`, 4 seeds, figures included", r'"solved": 80,.*cactus\.svg'
+        yield row(label, race, done, stdin=suite)
 
     def batch(label: str, puzzles: list[dict[str, object]]) -> Timing:
         lines, proved = "".join(json.dumps(puzzle) + "\n" for puzzle in puzzles), '"status": "(optimal|unsolvable)"'

@@ -6,10 +6,14 @@ import os
 import signal
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 from jugplan.model import Fault
 from jugplan.runtime import workers
 from jugplan.runtime.workers import Worker
+
+if TYPE_CHECKING:
+    from jugplan.runtime.forking import Template
 
 _MAX_SPARES = max(4, 2 * (os.cpu_count() or 1))
 """Enough for two workers on each core. Each spare saves a start, and holds memory."""
@@ -26,7 +30,7 @@ def warm_up() -> None:
         _spares.append(Worker(_UNUSED))
 
 
-def acquire(kind: object, most_megabytes: float) -> Worker:
+def acquire(kind: object, most_megabytes: float, template: "Template | None" = None) -> Worker:
     """A spare worker that has run only jobs of this kind and is small enough, or else a new one."""
     suspend_together()
     kind = kind, list(sys.path)
@@ -42,7 +46,7 @@ def acquire(kind: object, most_megabytes: float) -> Worker:
                 worker.kind = kind
                 unless_used.pop_all()
                 return worker
-    return Worker(kind)
+    return Worker(kind, template)
 
 
 def release(worker: Worker) -> None:

@@ -8,12 +8,15 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 from jugplan.model import Budget, Fault, InputError, LimitReached
 from jugplan.model.events import Stopped, Working
 from jugplan.runtime import pool
 from jugplan.runtime.workers import Message, Worker
+
+if TYPE_CHECKING:
+    from jugplan.runtime.forking import Template
 
 Item = TypeVar("Item")
 
@@ -40,10 +43,10 @@ class Job(Generic[Item]):
 class ProcessRunner:
     """Use it as a context manager, so that no job outlives it."""
 
-    def __init__(self, *, fresh: bool = False) -> None:
-        """With `fresh`, each job gets a new process, which is not used again."""
+    def __init__(self, *, fresh: bool = False, template: "Template | None" = None) -> None:
+        """With `fresh`, each job gets a new process, which is not used again. New ones are forked from `template`."""
         self.peak_megabytes = 0.0
-        self._fresh = fresh
+        self._fresh, self._template = fresh, template
         self._inbox: SimpleQueue[Message] = SimpleQueue()
         self._running: dict[Worker, str] = {}
         self._waiting: Worker | None = None
@@ -63,7 +66,7 @@ class ProcessRunner:
 
     def start(self, job: Job[Any], budget: Budget) -> None:
         kind = job.shared_with or job.call.func.__module__, [(file, _modified(file)) for file in job.plugins]
-        worker = pool.acquire(kind, 0 if self._fresh else _SPARE_SHARE * budget.megabytes)
+        worker = pool.acquire(kind, 0 if self._fresh else _SPARE_SHARE * budget.megabytes, self._template)
         self._running[worker] = job.name
         worker.begin(job.call, job.plugins, budget.seconds_left, self._inbox)
 

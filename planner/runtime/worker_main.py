@@ -27,7 +27,7 @@ _LONGEST_ALARM = 1e8  # Some systems refuse a longer timer.
 
 
 def main(parent: int) -> None:
-    _die_with(parent)
+    die_with(parent)
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     requests, replies = _private_pipes()
     with contextlib.suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
@@ -105,7 +105,7 @@ def _send(replies: BinaryIO, kind: str, value: object) -> None:
     replies.flush()
 
 
-def _die_with(parent: int) -> None:
+def die_with(parent: int) -> None:
     """A solver deep in C code never sees its pipes close, so have Linux end it with its parent.
 
     On other systems the parent arranges this, with a job object or a guard.

@@ -13,14 +13,17 @@ import sys
 import threading
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from jugplan.model import Fault
+
+if TYPE_CHECKING:
+    from jugplan.runtime.forking import Forked, Template
 
 GREETING = b"jugplan's worker is ready\n"
 """A worker's replies begin after this. Anything before it was printed by Python's start-up files."""
 # The worker gets this process's `sys.path`, so that it finds jugplan however this process did.
-_START = "import sys; sys.path[:] = sys.argv[2:]; from jugplan.runtime.worker_main import main; main(int(sys.argv[1]))"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from jugplan.runtime.{} import main; main(int(sys.argv[1]))"
 _STOP_SECONDS = 0.05
 """How long to wait for a job to stop. More saves more workers for reuse, but delays the answer."""
 _READER_SECONDS = 1
@@ -45,7 +48,7 @@ class Message(NamedTuple):
 class Worker:
     """One process, which runs one job at a time. worker_main.py describes the messages."""
 
-    def __init__(self, kind: object) -> None:
+    def __init__(self, kind: object, template: "Template | None" = None) -> None:
         self.kind = kind
         """Identifies the code that its jobs load. That code may change the process, so no other kind may use it."""
         self._handle: Any = None
@@ -56,7 +59,7 @@ class Worker:
         self.tainted = False
         """A job failed in it, so it must not run another."""
         self._owner = os.getpid()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: subprocess.Popen[bytes] | Forked | None = None
         self._killed = False
         self._reaping = threading.RLock()
         self._writing = threading.Lock()
@@ -66,7 +69,7 @@ class Worker:
         self._idle.set()
         self._sender: threading.Thread | None = None
         started: SimpleQueue[Exception | None] = SimpleQueue()
-        self._reader = threading.Thread(target=self._start_and_read, args=[started], daemon=True)
+        self._reader = threading.Thread(target=self._start_and_read, args=[started, template], daemon=True)
         try:
             self._reader.start()
             if failure := started.get():
@@ -81,7 +84,9 @@ class Worker:
         self._runs_programs |= any(os.access(file, os.X_OK) for file in plugins)
         if not self._guard and sys.platform != "win32" and (self._runs_programs or _ALWAYS_GUARDED):
             self._start_guard()
-        request = pickle.dumps((pickle.dumps(call), plugins, seconds, _folder(), _environment() | self._temporary))
+        request = pickle.dumps(
+            (pickle.dumps(call), plugins, seconds, _folder(), worker_environment() | self._temporary)
+        )
         self._inbox = inbox
         self._idle.clear()
         if self._death:
@@ -184,11 +189,11 @@ class Worker:
             while rest:
                 rest = rest[self._process.stdin.write(rest) :]
 
-    def _start_and_read(self, started: "SimpleQueue[Exception | None]") -> None:
+    def _start_and_read(self, started: "SimpleQueue[Exception | None]", template: "Template | None") -> None:
         # Linux ties a child's death to the thread that started it, and this thread lives as long as the child.
         try:
             with lock:
-                self._process = process = _start_python("-P", "-c", _START, str(os.getpid()), *map(str, sys.path))
+                self._process = process = (template and template.fork()) or _start_python()
                 living.add(self)
                 if sys.platform == "win32":
                     from jugplan.runtime.job_object import confine
@@ -226,9 +231,14 @@ class Worker:
             replies.detach()
 
 
-def _start_python(*arguments: str) -> subprocess.Popen[bytes]:
+def python_command(module: str) -> list[str]:
+    """The command that calls `main` in this module of the runtime, with the number of this process."""
+    return [sys.executable, "-P", "-c", _START.format(module), str(os.getpid()), *map(str, sys.path)]
+
+
+def _start_python() -> subprocess.Popen[bytes]:
     """The process gets a session of its own, or on Windows a process group, so that Ctrl-C reaches only the parent."""
-    python, environment, flags = sys.executable, _environment(), 0
+    (python, *arguments), environment, flags = python_command("worker_main"), worker_environment(), 0
     if sys.platform == "win32":
         # In a virtual environment, sys.executable only launches the real Python, and we would measure the launcher.
         # So start the real one, and tell it which environment it is in, as multiprocessing does.
@@ -245,8 +255,9 @@ def _start_python(*arguments: str) -> subprocess.Popen[bytes]:
     )
 
 
-def _environment() -> dict[str, str]:
-    return os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+def worker_environment() -> dict[str, str]:
+    # Without UTF-8, a plug-in that prints "→" would fail wherever the default is a code page, as on Windows.
+    return os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8"}
 
 
 def _folder() -> str | None:

@@ -50,7 +50,7 @@ class InThisProcess(nullcontext):
 
     peak_megabytes = 0
 
-    def __init__(self, fresh):
+    def __init__(self, fresh, template):
         super().__init__(self)
 
     def start(self, job, budget):
@@ -65,6 +65,7 @@ def no_workers(monkeypatch):
     """Starting a process takes longer than a small run. This is for tests that need no limit and no isolation."""
     monkeypatch.setattr(sys, "path", list(sys.path))  # Loading a plug-in adds its folder.
     monkeypatch.setattr(trials, "ProcessRunner", InThisProcess)
+    monkeypatch.setattr(executors, "template", lambda load: nullcontext())
     for module in (grid, trials):
         monkeypatch.setattr(module, "stream", lambda job, budget: job.call())
 
@@ -146,6 +147,14 @@ def test_every_run_has_a_process_of_its_own(tmp_path, no_figures):
     assert {(run.label, run.seed) for run in result.runs} == {
         (f"Planted prune={switches}", seed) for switches in ("none", "undo") for seed in (0, 1)
     }
+
+
+def test_a_run_has_its_own_peak_memory_and_only_its_own_libraries(tmp_path, no_figures):
+    greedy = "assert 'ortools' not in __import__('sys').modules; self.x = 5 in self.capacities and b'x' * 2**26"
+    spec = before_each_pour(tmp_path / "greedy.py", f"hasattr(self, 'x') or exec({greedy!r})")
+    large, _, small, _ = runs = bench(puzzles(2), tmp_path, encodings=[spec, "cpsat"]).runs
+    assert {run.outcome for run in runs} == {"solved"}
+    assert 50 < large.peak_megabytes - small.peak_megabytes < 80
 
 
 def test_each_way_to_fail_is_an_outcome(tmp_path, no_figures):
@@ -568,12 +577,14 @@ def test_a_stopped_benchmark_leaves_no_process_and_resumes(ending, code, tmp_pat
     with subprocess.Popen([*COMMAND, "bench", suite, "--encoding", spec, "--out", tmp_path]) as process:
         try:
             wait_for(lambda: stuck.exists() and stuck.read_text())
-            worker = psutil.Process(int(stuck.read_text()))
+            family = psutil.Process(process.pid).children(recursive=True)
+            assert int(stuck.read_text()) in [member.pid for member in family]
         finally:
             process.send_signal(ending)
     assert process.returncode == code
-    with suppress(psutil.NoSuchProcess):
-        wait_for(lambda: worker.status() == psutil.STATUS_ZOMBIE)
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            wait_for(lambda member=member: member.status() == psutil.STATUS_ZOMBIE)
     gate.touch()
     result = bench(suite, tmp_path, encodings=[spec])
     assert (result.reused, result.standings[0].solved) == (1, 3)

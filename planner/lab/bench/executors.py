@@ -1,23 +1,31 @@
 """Where the runs happen: on this machine, or on a dask.distributed cluster. Each run is yielded as it ends."""
 
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import as_completed
+from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
 from jugplan.lab.bench.runs import Run
+from jugplan.lab.bench.trial_jobs import preload
 from jugplan.lab.bench.trials import Trial, run_trial
 from jugplan.model import Fault, InputError
 from jugplan.model.errors import quoted
-from jugplan.runtime.threads import thread_pool
+from jugplan.runtime.forking import template
+from jugplan.runtime.threads import as_finished, thread_pool
 
 LAB_EXTRA = 'install the lab extra, as in pip install ".[lab]" in a clone of jugplan'
 _CONNECT_SECONDS = 5
 
 
 def run_here(trials: Sequence[Trial], jobs: int) -> Generator[Run, None, None]:
-    with thread_pool(jobs) as (pool, stop):
-        for future in as_completed([pool.submit(run_trial, trial, stop) for trial in trials]):
+    """Each set of libraries has a template of its own, so that a SAT run's memory does not include CP-SAT."""
+    with ExitStack() as stack:
+        needed = {trial.contender.ready.libraries for trial in trials}
+        templates = {libraries: stack.enter_context(template(partial(preload, libraries))) for libraries in needed}
+        pool, stop = stack.enter_context(thread_pool(jobs))
+        futures = [pool.submit(run_trial, trial, stop, templates[trial.contender.ready.libraries]) for trial in trials]
+        for future in as_finished(futures):
             yield future.result()
 
 

@@ -1,7 +1,7 @@
 """The worker's side of a benchmark run."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from jugplan.arithmetic.scaling import scaled
-from jugplan.backends import CPSAT
+from jugplan.backends import CPSAT, SAT, SMT
 from jugplan.engines.table import ENGINES
 from jugplan.lab.bench.configuration import BFS, Configuration
 from jugplan.model import Options, Task
 from jugplan.model.events import Event
-from jugplan.plugins import registry, sources
+from jugplan.plugins import kinds, registry, sources
 from jugplan.plugins.specs import source_file, specs
 from jugplan.solving.pruning import SAFE_WITH_ANY_PRUNING, active_pruning
 
@@ -34,6 +34,10 @@ class Ready:
     reusable: bool = True
     """False if the SAT solver is a script, since the solver that it starts may have changed unseen."""
 
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return tuple(name for name in self.versions if name != "jugplan")
+
 
 def describe(options: Options) -> Iterator[Ready]:
     yield _loaded(options)[0]
@@ -42,6 +46,20 @@ def describe(options: Options) -> Iterator[Ready]:
 def known_parameters(options: Options, keys: Iterable[str]) -> Iterator[str]:
     """Those of the keys that the encoding's solver has."""
     yield from filter(registry.load(options.encoding).new_builder(options).takes_parameter, keys)
+
+
+def preload(libraries: Collection[str]) -> None:
+    """Load what all runs with these libraries share. It includes no plug-in, since each run reads its own afresh."""
+    from jugplan.plugins import imports  # noqa: F401
+    from jugplan.solving import costs, optimal, shortest  # noqa: F401
+
+    for backend in (CPSAT, SAT, SMT):
+        if backend.library in libraries:
+            backend.load()
+    if "numpy" in libraries:
+        from jugplan.reference import vectorised  # noqa: F401
+    kinds.entry_points_of("encoding")
+    versions_of(*libraries)
 
 
 def run_alone(engine: str, task: Task, options: Options) -> Iterator[Ready | Event]:
@@ -64,7 +82,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
 
         source = _digest(str(module.__file__) for module in (evaluation, packed, rules, search, vectorised))
         return Ready(Configuration(encoding=BFS, source=source, **limits), versions_of("numpy")), given
-    from jugplan.solving import costs, shortest  # noqa: F401  # Loading the planner is no part of the run either.
+    from jugplan.solving import costs, optimal, shortest  # noqa: F401  # Loading the planner is no part of the run.
 
     options = registry.loaded(given)
     plugins: list[Any] = specs(options)

@@ -24,6 +24,7 @@ from jugplan.model.options import Spec
 from jugplan.plugins.sources import plugin_files
 from jugplan.plugins.specs import source_file, with_each_spec
 from jugplan.portfolio.state import SolveState
+from jugplan.runtime.forking import Template
 from jugplan.runtime.runner import Job, ProcessRunner, stream
 from jugplan.solving.size import USE_COUNTING
 
@@ -51,11 +52,12 @@ class Trial:
         return names | {"extra": case.extra, "optimum": case.optimum}
 
 
-def run_trial(trial: Trial, stop: threading.Event | None = None) -> Run:
+def run_trial(trial: Trial, stop: threading.Event | None = None, template: Template | None = None) -> Run:
     """Whatever the encoding does becomes the run's status. Once `stop` is set, the run is cut short and is void."""
     timestamp = datetime.now(UTC).isoformat(timespec="seconds")
     with _with_original_plugins(trial.contender) as options:
-        status, result, ready, startup = _race(trial, replace(options, seed=trial.seed), stop or threading.Event())
+        seeded = replace(options, seed=trial.seed)
+        status, result, ready, startup = _race(trial, seeded, stop or threading.Event(), template)
     return Run(
         **trial.description,
         key=trial.key,
@@ -95,14 +97,16 @@ def reference_cost(case: Case, memory_limit: int) -> Optimum | None:
     return "unsolvable" if result.status == "unsolvable" else result.cost
 
 
-def _race(trial: Trial, options: Options, stop: threading.Event) -> tuple[RunStatus, Result, Ready, float]:
+def _race(
+    trial: Trial, options: Options, stop: threading.Event, template: Template | None
+) -> tuple[RunStatus, Result, Ready, float]:
     """The status, the result, what was loaded, and the seconds of loading, which do not count."""
     engine, ready = "solver" if options.encoding else "search", trial.contender.ready
     state, loading = SolveState(trial.case.puzzle.task, options), Budget(LOADING_SECONDS, options.memory_limit)
     call = partial(run_alone, engine, state.task, options)
     status: RunStatus = "undecided"
     budget, startup, seconds, failure = loading, None, 0.0, None
-    with ProcessRunner(fresh=True) as runner:
+    with ProcessRunner(fresh=True, template=template) as runner:
         runner.start(Job(engine, call, plugin_files(options)), loading)
         events = runner.events(loading)
         while not (state.has_answer(engine) or stop.is_set()):
