@@ -132,8 +132,17 @@ class Marking:
     def _action(self, line: Line, action: Action) -> None:
         walk = self.walk
         # A step may be written twice, as in `fill B (tap -> B)`, or as a state and then the move that led there. The
-        # same move twice running is never legal, so we take it as one step.
-        if walk.moves and (action.restates != "no" or self._last == "state") and self._means(action, walk.moves[-1]):
+        # same ordinary move twice running is never legal, so we take it as one step.
+        may_restate = walk.moves and (action.restates != "no" or self._last == "state")
+        if may_restate and self._task.rule and action.restates != "yes" and not walk.illegal:
+            # But a rule's move may be legal twice running, and two different moves may lead to the same state.
+            move = self.jugs.move(action, walk, walk.state)
+            is_plain = move.is_ordinary and move == walk.moves[-1]
+            if not is_plain and after(self._task, walk.before, move) == walk.state:
+                raise InputError(
+                    "cannot tell whether this is a new move or the last step again; give each step one line"
+                )
+        if may_restate and self._means(action, walk.moves[-1]):
             self._last = None if self._last == "state" else self._last
         elif action.restates == "yes":
             raise Misfit(f"{quoted(line.text.strip())} gives two different moves for one step")
@@ -146,6 +155,8 @@ class Marking:
                 if isinstance(error, Misfit) or not walk.illegal:
                     raise
         if not walk.illegal and (cause := self._false_claim(action, walk.moves[-1])):
+            if self._task.rule:  # `pour A into B until A has 13` may well be the writer's words for a rule's move.
+                raise InputError(f"as an ordinary move, {cause}; if a move of the rule is meant, write it by its name")
             walk.reject_last(cause)
 
     def _play(self, moves: list[Move]) -> None:
@@ -155,7 +166,7 @@ class Marking:
             # nothing at the start, so no attempt begins with it, and the plan simply goes on.
             del self._passed[Break.COMMENT]
         self.walk.play(moves)
-        self._last, self.jugs.it = "move", None if moves[-1].kind == "pour" else moves[-1].jugs[0]
+        self._last, self.jugs.it = "move", None if moves[-1].jugs[1:] else moves[-1].jugs[0]
 
     def _means(self, action: Action, move: Move) -> bool:
         try:
@@ -260,6 +271,8 @@ class Marking:
         """Whether levels written before the first move are no state, but the goal or the capacities (`A: 3 litres`)."""
         changed = sum(level != self._task.start[jug] for jug, level in stated.items())
         may_be_state = changed < (2 if len(stated) == len(self._task.start) else 1)
+        if self._task.rule and len(stated) == len(self._task.start):  # A rule's move may fill several jugs at once.
+            may_be_state |= bool(self.walk.moves_to(tuple(map(stated.__getitem__, self._task.jugs))))
         is_labelled = levels.role == "noted" and all(jug for jug, _ in levels.levels)
         if may_be_state or not is_labelled or not set(stated.values()) <= set(self._task.capacities):
             return levels.role == "goal"

@@ -54,8 +54,10 @@ class JugFinder:
     def move(self, action: Action, walk: Walk, state: State) -> Move:
         """The move that `action` means in `state`."""
         said_source, said_target = action.source, action.target
-        if any(jug and jug.kind == "number" for jug in (said_source, said_target)):
+        if any(jug and jug.kind == "number" for jug in (said_source, said_target, *action.jugs)):
             self.spellings.add("ours" if action.our_spelling else "other")
+        if action.jugs:
+            return self._of_rule(Move(action.kind, tuple(map(self.jug, action.jugs)), action.detail or None))
         source = self.jug(said_source) if said_source and said_source.kind != "other" else None
         target = self.jug(said_target._replace(size=None)) if said_target and said_target.kind != "other" else None
         if said_target and target is None:
@@ -82,7 +84,7 @@ class JugFinder:
         if self._numbering == "from-0":
             return moves
         meant = {move: move.renumbered(lambda jug: self.jug(Jug("number", jug))) for move in set(moves)}
-        return list(map(meant.__getitem__, moves))
+        return [meant[move] if move.is_ordinary else self._of_rule(meant[move]) for move in moves]
 
     def levels(self, levels: Iterable[StatedLevel]) -> dict[int, Units]:
         stated: dict[int, Units] = {}
@@ -107,6 +109,16 @@ class JugFinder:
     def units(self, amount: Amount) -> Units:
         scale: int = 10**self._task.places
         return amount * scale if isinstance(amount, int) else Fraction(amount) * scale
+
+    def _of_rule(self, said: Move) -> Move:
+        """The rule's move that is written so. Its detail may be a number, where the written one is text."""
+        try:
+            move, *others = self._puzzle.patterns.matching(str(said))
+        except InputError as error:
+            raise Misfit(str(error)) from None
+        if others:
+            raise Misfit(f"`{said}` may be `{move}` or `{others[0]}`")
+        return move
 
     def _unnamed_source(self, action: Action, walk: Walk, state: State, target: int | None) -> int:
         """The only jug that could give the stated amount or, with no amount, the jug that was just filled."""

@@ -163,6 +163,8 @@ class _Reader:
 def _notes(marking: Marking, puzzle: Puzzle) -> Iterator[str]:
     if order := marking.style.order:
         yield f"the levels fit only in the order {', '.join(called(puzzle, jug) for jug in order)}, and were read so."
+    if step := marking.walk.chose_cheapest:
+        yield f"moves of different costs fit the levels, first at move {step:,}. The cheapest was taken each time."
     if remarks := list(marking.remarks):
         yield f"passed over, and not checked: {', '.join(remarks[:5])}{', and more' if remarks[5:] else ''}."
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from jugplan.model import Move, Puzzle, State
-from jugplan.reference.rules import after, meets_goal, move_cost
+from jugplan.reference.rules import after, meets_goal, move_cost, water_shifted
 
 Verdict = Literal["reached", "not_yet", "illegal"]
 Units = int | Fraction
@@ -27,6 +27,7 @@ class Walk:
         self.state = self.before = puzzle.task.start  # After the last legal move, and before it.
         self.cost = 0
         self.illegal: Mistake | None = None
+        self.chose_cheapest: int | None = None  # The first step, given as a state, that moves of different costs fit.
         self.first_reached = 0 if meets_goal(puzzle.task, self.state) else None
 
     @property
@@ -56,19 +57,29 @@ class Walk:
             self.first_reached = None
 
     def step_to(self, stated: tuple[Units, ...]) -> None:
-        """Play the one move that leads to this state."""
-        lower = [jug for jug in self._task.jugs if stated[jug] < self.state[jug]]
-        higher = [jug for jug in self._task.jugs if stated[jug] > self.state[jug]]
-        move = Move.between(min(lower, default=None), min(higher, default=None))
-        if move.jugs and after(self._task, self.state, move) == stated:
-            self.play([move])
+        """Play the move that leads to this state. If a rule gives several, play the cheapest legal one."""
+        moves = self.moves_to(stated)
+        legal = [move for move in moves if move in self._allowed]
+        costs = {move: move_cost(self._task, self.state, move, after(self._task, self.state, move)) for move in legal}
+        if len(set(costs.values())) > 1:
+            self.chose_cheapest = self.chose_cheapest or len(self.moves) + 1
+        if moves:
+            self.play([min(costs, key=costs.__getitem__, default=moves[0])])
         else:
             cause = f"no single move leads from {self._shown(self.state)} to {self._shown(stated)}"
             self.illegal = Mistake(len(self.moves) + 1, cause)
 
+    def moves_to(self, stated: tuple[Units, ...]) -> list[Move]:
+        """The moves that lead from the present state to this one, banned or not."""
+        lower = [jug for jug in self._task.jugs if stated[jug] < self.state[jug]]
+        higher = [jug for jug in self._task.jugs if stated[jug] > self.state[jug]]
+        ordinary = Move.between(min(lower, default=None), min(higher, default=None))
+        moves = [ordinary, *(self._task.rule.moves if self._task.rule else ())] if lower or higher else []
+        return [move for move in moves if after(self._task, self.state, move) == stated]
+
     def shifted(self, state: State, move: Move) -> int:
         """How much water the move would shift."""
-        return abs(after(self._task, state, move)[move.jugs[0]] - state[move.jugs[0]])
+        return water_shifted(state, after(self._task, state, move))
 
     def written(self, units: Units) -> str:
         return self._task.written(int(units)) if units == int(units) else str(float(units / 10**self._task.places))

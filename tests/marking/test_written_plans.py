@@ -211,6 +211,8 @@ def test_names_that_run_together_are_ambiguous():
     puzzle = Puzzle([1, 2, 3, 4], names=["a", "a b", "b c", "c"])
     with pytest.raises(InputError, match="two ways"):
         moves("pour a b c", puzzle)
+    with pytest.raises(InputError, match="two ways"):  # It is not a row of column headings either.
+        moves("empty fill fill", Puzzle([3, 5, 8], names=["fill", "fill fill", "empty"]))
     assert moves("pour a b -> c", puzzle) == (Move.pour(1, 3),)
 
 
@@ -263,8 +265,7 @@ def test_awkward_names_are_read_rightly_or_called_ambiguous(names, plan, separat
         read = moves(separator.join(move.text(puzzle.labels) for move in plan), puzzle)
     except InputError as error:
         read = str(error)
-    # With jugs called `empty`, `fill` and `fill fill`, the move `empty fill fill` is also a row of column headings.
-    assert read == tuple(plan) or "two ways" in read or "two columns are for the same jug" in read
+    assert read == tuple(plan) or "two ways" in read
 
 
 @pytest.mark.slow

@@ -11,7 +11,8 @@ NUMBER_WORDS = (
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
 )
 
-# NUMBER, NAME, LETTER, ORDINAL and AXIS depend on the puzzle. {OTHERS} is the number of jugs less one.
+# NUMBER, NAME, LETTER, ORDINAL and AXIS depend on the puzzle. {OTHERS} is the number of jugs less one. If the puzzle
+# has a rule, RULE is true everywhere, KIND and DETAIL are the words of the rule's moves, and ADDED gives their forms.
 GRAMMAR = """
 # Jugs and amounts
 Noun: jug | jar | bucket | bottle | container | vessel | pot | pail | can | cup | glass | tank | pitcher | barrel | j
@@ -63,7 +64,7 @@ Open: (',' | ':' | '-' !NUMBER)? ('(' | '[')?
 FillVerb: fill | refill | fills | filling | top=(top (up | off))
 EmptyVerb: empty | empties | emptying | dump | drain | discard | drop | clear | (pour | throw | tip) (out | away)
 PourVerb: pour | pours | pouring | transfer | move | decant | tip
-Verb: FillVerb | EmptyVerb | PourVerb
+Verb: FillVerb | EmptyVerb | PourVerb | KIND
 
 Brim: up | full | to (the (top | brim) | (its | full | its full | max | maximum)? capacity | full)
     | to &(NUMBER Unit) ending=Quantity | with amount=Quantity | with Water | from Tap | (from | using) the Water
@@ -83,6 +84,9 @@ Pour: PourVerb !AmountFirst Open From Source (back? Into | ',' | '-')? Target (T
     | empty=(empty | dump) From Source (into | in to | to | '->') Target Tail*
     | pour '-' (empty=all | some=part) Source Target
 Pair: from? Source (to | into | '->' | '>') Target Tail*
+Added: ADDED
+# Under a rule, `move A to B` or `A -> B` may mean one of the rule's moves. So an ordinary move needs its own verb.
+Ordinary: !RULE | !KIND &(fill | empty | pour)
 
 # Levels
 Level: level=(Quantity ('/' size=NUMBER Unit?)?)
@@ -124,15 +128,16 @@ Caption: (action | move | operation) ':' | (goal | target) ':' Quantity | '(' pa
 Joiner: ',' | ';' | then | and | next | now | first | finally | lastly | after that | while
 Definition: jug=(Called ('=' | ':' | is | be | as) (a | the)? Size Noun)
     | jug=(Called '(' Size Noun? ')' | Sized '(' Called ')')
-AnyMove: Fill | Empty | Pour
+AnyMove: Fill | Empty | Pour | Added
 NextMove: Joiner? Verb
 
 # A line is a series of these, with punctuation between them
-Statement: fill=Fill | empty=Empty | pour=Pour | pair=Pair
+Phrase: Ordinary (fill=Fill | empty=Empty | pour=Pour | pair=Pair)
     | levels=((Moment (':' | '=' | '->')?)? State)
     | order=((StateWord | format | order)? ':'? !Tuple ('(' Names ')' | '[' Names ']'))
     | count=Count | noplan=NoPlan | heading=((the | my)? Heading is? &(':' | '=' | END))
     | definition=(let? Definition) | joiner=(Joiner | Filler) | aside=Caption
+Statement: added=Added | !Added Phrase
 
 # A table's heading for a jug, and a cell that is not text
 Column: ((Water | amount | level | volume) (in | of)?)?
@@ -146,7 +151,7 @@ Sum: NUMBER Unit? Operation
 Named: NAME | Noun Label | !a LETTER | Rank (Noun | one)
 Mention: NAME | NUMBER ('-'? Unit Noun | '-' Unit | OneUnit &(and | ',')) | Noun LETTER | Rank Noun
 Risky: FillVerb | !(empty (Nouns | ',' | '.' | and)) EmptyVerb | !(move | pouring) PourVerb | move (Water | Jug)
-    | NoPlan | '->' | Called (to | into) Called | Tuple | Is then? (filled | emptied | poured)
+    | KIND | NoPlan | '->' | Called (to | into) Called | Tuple | Is then? (filled | emptied | poured)
     | again | (once | one | NUMBER) more | (second | third | another) time | (do | back to) (Steps | the same)
 Report: Has | Success | Count | have | are | gives | leaves
 Doubt: no | not | t | never | cannot | into | then | next | until | continue | loop | rounds

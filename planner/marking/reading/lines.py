@@ -20,6 +20,7 @@ from jugplan.marking.reading.statements import (
 from jugplan.marking.reading.tables import Table
 from jugplan.model import InputError
 from jugplan.model.errors import quoted
+from jugplan.reference.rules import successors
 
 _STEP_NUMBER = re.compile(
     r"""[\s>#*_|•+-]*+ (?:
@@ -206,6 +207,7 @@ class LineReader:
             return ()
         holds, refusal = self._phrases.holds, f"{self._place}: {error}"
         is_doubtful = holds("Doubt", text) or (not holds("Report", text) if self._begun else holds("Named", text))
+        is_doubtful |= bool(self._phrases.puzzle.rule)  # `That is done by tilting` may turn a pour into a rule's move.
         self._unread = self._unread or refusal
         remark = Remark(f"{self._place} ({quoted(text.strip())})", refusal if is_doubtful else "")
         return (*title, remark) if (title := self._phrases.title(text)) else ()
@@ -264,6 +266,8 @@ class LineReader:
         is_state = step is not None or (text.lstrip().startswith(("(", "[")) and not any(map(str.isalpha, text)))
         task = self._phrases.puzzle.task
         may_be_step = sum(level < capacity for level, capacity in zip(task.start, task.capacities, strict=True)) < 2
+        if task.rule:  # A rule's move may fill several jugs at once.
+            may_be_step |= any(state == task.capacities for _, state in successors(task, task.start))
         if not (is_state or may_be_step) and (order := self._phrases.order(text)):
             return (order,)
         if (count := _COUNT.fullmatch(text)) and self._count > 1 and not self._counted:
@@ -272,6 +276,8 @@ class LineReader:
         return ()
 
     def _without_step_number(self, text: str) -> tuple[int | None, str]:
+        if self._phrases.puzzle.rule and self._phrases.begins_with("Added", text):  # A rule may have a move `step 1`.
+            return None, text
         numbers = _NUMBERS.fullmatch(text)
         has_one_more = numbers and len(re.findall("[0-9.]+", numbers[2])) == self._count
         if numbers and has_one_more and int(numbers[1]) in ((0, 1) if self._step is None else (self._step + 1,)):

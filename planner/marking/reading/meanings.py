@@ -69,6 +69,13 @@ class Sentence:
                 return self.jug(parts["jug"])
             case "noplan":
                 return NoPlan()
+            case "added":
+                return self._action(node)._replace(
+                    kind="".join(self.words[node.start : parts["kind"].end]),
+                    jugs=tuple(self.jug(child) for child in node.children if child.tag == "jug"),
+                    detail=self.source(parts["detail"]) if "detail" in parts else "",
+                    our_spelling=bool(re.fullmatch(r"[a-z-]+(?: \d+)+(?: \S+)?", self.source(node))),
+                )
         return self._action(node)
 
     def jug(self, node: Node) -> Jug:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
@@ -28,7 +28,9 @@ _MARKUP = frozenset("*_`\"'‘’“”${}\ufe0f")
 _PUNCTUATION = _MARKUP | {*".:!|()[]-+=>•·↓", "->"}
 _SAME = {"–": "-", "—": "-", "’s": "s", "'s": "s"}
 _ANY_NUMBER = "<number>"
-_MOVES = ("fill", "empty", "pour", "pair")
+_MOVES = ("fill", "empty", "pour", "pair", "added")
+_KIND_WORD = re.compile("[a-z]+|-")
+_Phrases = tuple[tuple[str, ...], ...]
 _LONGEST_REMEMBERED = 600
 CHANGES_PLAN = re.compile(
     r"\b(?:repeat\w*|twice|thrice|times|reversed?|backwards?|undo|redo|skip|omit|swap|instead|wrong|halfway)\b"
@@ -39,7 +41,10 @@ CHANGES_PLAN = re.compile(
 
 
 @lru_cache(maxsize=8)
-def _rules(count: int, names: tuple[tuple[str, ...], ...], kept: frozenset[str]) -> dict[str, Pattern]:
+def _rules(
+    count: int, names: _Phrases, kept: frozenset[str], forms: frozenset[tuple[str, int, bool]], details: _Phrases
+) -> dict[str, Pattern]:
+    """`forms` describes a rule's moves. `lower 0 1 13` has the form ("lower", 2, True): two jugs and then a detail."""
     words = {
         "NUMBER": [_ANY_NUMBER, *(word for word in kept if number(word) is not None)],
         "LETTER": "" if names else ascii_lowercase[:count],
@@ -47,7 +52,16 @@ def _rules(count: int, names: tuple[tuple[str, ...], ...], kept: frozenset[str])
         "AXIS": AXES[:count] if count <= len(AXES) else (),
     }
     terminals = {terminal: [(word,) for word in choices] for terminal, choices in words.items()}
-    return compile_rules(GRAMMAR.replace("OTHERS", str(count - 1)), {"NAME": names, **terminals})
+    kinds = [tuple(_KIND_WORD.findall(kind)) for kind, _, _ in forms]
+    added = " | ".join(
+        f"kind=({' '.join(map(repr, _KIND_WORD.findall(kind)))}) '('? jug=Jug (','? jug=Jug){{{jugs - 1}}}"
+        + (" ','? detail=DETAIL" if has_detail else "")
+        for kind, jugs, has_detail in forms
+    )
+    grammar = GRAMMAR.replace("OTHERS", str(count - 1)).replace("ADDED", added or "KIND")
+    return compile_rules(
+        grammar, {"NAME": names, "KIND": kinds, "DETAIL": details, "RULE": [()] if forms else [], **terminals}
+    )
 
 
 class PhraseReader:
@@ -56,10 +70,14 @@ class PhraseReader:
     def __init__(self, puzzle: Puzzle, check_time: Callable[[], None]) -> None:
         self.puzzle, names, self._check_time = puzzle, puzzle.names or (), check_time
         self._ignored = _MARKUP.difference(*names)
-        # A word in a name, and `one` in `the big one`, is never split or taken for just a number.
-        self._kept = frozenset(["one", *(match[0].casefold() for match in _TOKEN.finditer(" ".join(names)))])
-        self._names = tuple(tuple(word for word, _ in self._words(name)) for name in names)
-        self._rules = _rules(len(puzzle.capacities), self._names, self._kept)
+        self._added = puzzle.task.rule.moves if puzzle.task.rule else ()
+        forms = frozenset((move.kind, len(move.jugs), move.detail is not None) for move in self._added)
+        details = {str(move.detail) for move in self._added if move.detail is not None}
+        # A word in a name or a rule's move, and `one` in `the big one`, is never split or taken for just a number.
+        own_words = " ".join(["one", *names, *details, *(kind for kind, _, _ in forms)])
+        self._kept = frozenset(match[0].casefold() for match in _TOKEN.finditer(own_words))
+        self._names = self._phrases(names)
+        self._rules = _rules(len(puzzle.capacities), self._names, self._kept, forms, self._phrases(details))
         units = {word for word in _VOCABULARY if self._match("Unit", (word, END), 0)}
         self._unit_words = units - {"unit", "units", *ascii_lowercase[: len(puzzle.capacities)]}
         self.units: dict[str, str] = {}  # Those met so far, by first letter, which all spellings of a unit share.
@@ -157,6 +175,9 @@ class PhraseReader:
                 self.units.setdefault(word[0], word)
         return Sentence(text, words, spans, (*shape, END), self._names, self.puzzle.capacities)
 
+    def _phrases(self, texts: Iterable[str]) -> _Phrases:
+        return tuple(tuple(word for word, _ in self._words(text)) for text in texts)
+
     def _words(self, text: str) -> Iterator[tuple[str, tuple[int, int]]]:
         for match in _TOKEN.finditer(text):
             word = "->" if match.lastgroup == "arrow" else match[0].casefold()
@@ -195,6 +216,9 @@ class PhraseReader:
     def _advice(self, line: Sentence, at: int) -> str:
         if "=" in line.shape and any(self._find("Sum", line.shape)):
             return "give the result without the sum"
+        if self._added:
+            example = next((move for move in self._added if move.kind == line.words[at]), self._added[0])
+            return f"under a rule, write each move as `solve` does, such as `{example.text(self.puzzle.labels)}`"
         if self._rules["Verb"](line.shape, at):
             needed = "two jugs, from and to," if self._rules["PourVerb"](line.shape, at) else "one jug"
             return f"it must name {needed} among {jug_choices(self.puzzle)}"

@@ -32,6 +32,8 @@ class Action(NamedTuple):
     our_spelling: bool
     filling: str | None  # How a fill is worded: "tap" if it names the tap, or else "top" for `top up`.
     restates: Literal["no", "perhaps", "yes"] = "no"  # Whether it is the move before it, in other words.
+    jugs: tuple[Jug, ...] = ()  # A rule's move has these and perhaps a detail, in place of a source and a target.
+    detail: str = ""
 
 
 Role = Literal["step", "noted", "before", "beside", "ahead", "start", "result", "goal"]

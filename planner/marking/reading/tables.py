@@ -47,7 +47,8 @@ class Table:
                 roles = {heading: role for heading, role in zip(headings, table._roles, strict=True) if heading}
                 unknown = [heading for heading, role in roles.items() if role == "unknown"]
                 known = set(roles.values()) - {"unknown"}
-                if any(reader.begins_with("Verb", heading) for heading in unknown):
+                is_move = delimiter == " " and (reader.begins_with("AnyMove", line) or reader.begins_with("Pair", line))
+                if is_move or any(reader.begins_with("Verb", heading) for heading in unknown):
                     return None
                 may_have_text = delimiter != " " and (known & {"step", "move"} or not any(map(str.isdigit, roles)))
                 if may_have_text and (len(known) > 1 or "move" in known) if unknown else len(known) > 1:
@@ -78,7 +79,11 @@ class Table:
                 if CHANGES_PLAN.search(cell):
                     raise InputError(f"cannot read {quoted(cell)}; write out each move in a row of its own")
                 row["remark"] = cell if role == "remark" else row.get("remark", cell)
-                remarks += [Remark(f"the column {quoted(heading)}")] if role == "unknown" else []
+                column = f"the column {quoted(heading)}"
+                if self._reader.puzzle.rule:  # Beside `pour A B`, the note `by tilting` would mean a rule's move.
+                    remarks.append(Remark(column, f"{column} may change the moves; under a rule, remove it"))
+                elif role == "unknown":
+                    remarks.append(Remark(column))
             elif role == "unknown" or role in row:
                 raise InputError(f"cannot tell what the column {quoted(heading)} holds; remove it or call it 'notes'")
             else:

@@ -15,7 +15,6 @@ from jugplan.marking.reading.phrases import PhraseReader
 from jugplan.marking.reading.statements import Line, NoPlan, PlainMoves
 from jugplan.model import InputError, Move, Puzzle, Result
 from jugplan.model.errors import quoted
-from jugplan.model.moves import all_moves
 
 PlanLike = str | Iterable[object] | Mapping[str, object] | Result | None
 """Text, a list of moves or states, or a result with a plan. None is the answer that there is no plan."""
@@ -34,7 +33,6 @@ _OUR_MOVE = re.compile(r"(?:fill|empty) [0-9]{1,2}+|pour [0-9]{1,2}+ [0-9]{1,2}+
 _OUR_MOVES = re.compile(
     rf" ?(?:(?:{_OUR_MOVE.pattern})[ \t,;]{{0,9}}+(?:\r?\n[ \t]{{0,9}}+)?+(?=(?:fill|empty|pour) [0-9])){{50,5000}}+"
 )
-_ITEM = re.compile(r"[^,;\s][^,;\n]*")
 _ANSWER_TAG = re.compile("<(/?)answer>", re.IGNORECASE)
 _STAGES = re.compile(
     r"\W*+(?:Lower bound: |No plan, by |Trying \d|horizon  |Plan: .*, from |Cross-check: |The solver stopped: )"
@@ -52,8 +50,8 @@ class PlanText:
         """`reserve` is told how many bytes a large piece of memory has, before it is taken."""
         self._phrases, self._jugs = PhraseReader(puzzle, check_time), puzzle.task.jugs
         self.units = self._phrases.units
-        self._ours = {str(move): move for move in all_moves(len(self._jugs))}
-        self._lines_before, self._puzzle = 0, puzzle
+        self._ours = {str(move): move for move in puzzle.patterns.every_move}
+        self._lines_before = 0
         content: object = {"plan": given.plan, "status": given.status} if isinstance(given, Result) else given
         if isinstance(content, Mapping):
             content = _plan_field(content)
@@ -69,9 +67,6 @@ class PlanText:
         if self._content is None:
             yield Line("the answer", "null", (NoPlan(),))
             return
-        if self._puzzle.rule:
-            yield from self._in_our_spelling(self._content)
-            return
         reader = LineReader(self._phrases)
         for place, part in self._lines(self._content) if isinstance(self._content, str) else self._items(self._content):
             text = part if isinstance(part, str) else ", ".join(part.values()) if isinstance(part, dict) else ""
@@ -80,18 +75,6 @@ class PlanText:
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
         reader.end()
-
-    def _in_our_spelling(self, content: Iterable[object]) -> Iterator[Line]:
-        """No phrases are known for a rule's moves, so each move must be written as a ban of it would be."""
-        puzzle = self._puzzle
-        items = (found[0] for found in _ITEM.finditer(content)) if isinstance(content, str) else content
-        for number, item in enumerate(map(str, items), start=1):
-            try:
-                if "*" in item.split() or len(moves := puzzle.patterns.matching(item)) > 1:
-                    raise InputError(f"{quoted(item)} is not one move")
-            except InputError as error:
-                raise InputError(f"move {number}: {error} (under a rule, list just the moves, like `fill 0`)") from None
-            yield Line(f"move {number}", item, (PlainMoves(moves, numbered=False),))
 
     def _answer_in(self, text: str, reserve: Callable[[int], None]) -> str:
         """What follows a model's </think> or our own stages, and of that the part between <answer> tags if any."""
@@ -122,6 +105,8 @@ class PlanText:
                     if isinstance(item, Move):
                         if not item.jugs or any(type(jug) is not int or jug not in self._jugs for jug in item.jugs):
                             raise InputError(f"item {at}: {item!r} names no jug; they count from 0 to {self._jugs[-1]}")
+                        if not item.is_ordinary and self._ours.get(str(item)) != item:
+                            raise InputError(f"item {at}: {item!r} is not a move of this puzzle")
                         yield f"item {at}", PlainMoves([item], numbered=False)
                     elif isinstance(item, Mapping):
                         yield f"item {at}", {str(key): _item_text(value) for key, value in item.items()}
