@@ -229,7 +229,7 @@ def test_bad_input_gets_one_line(capsys, arguments, message):
 
 def test_a_small_puzzle_loads_no_solver_and_starts_no_worker():
     script = (
-        "import subprocess, sys; from jugplan.cli import main; subprocess.Popen = None;"
+        "import subprocess, sys; from jugplan.cli import main; subprocess.Popen.__init__ = None;"
         "code = main('check 4 9 --target 6 --plan fill(0)'.split());"
         "print(code, {'ortools', 'pysat', 'numpy', 'flint'} & sys.modules.keys())"
     )
