@@ -105,6 +105,7 @@ def draw_case(choose):
         Goal(levels=[level if jug in some_jugs else None for jug, level in enumerate(wanted)]),
         Goal(total=sum(wanted)),
         Goal(amounts=[wanted[jug] for jug in some_jugs]),
+        Goal(total=sum(wanted[jug] for jug in some_jugs), jugs=some_jugs),
     ]
     by_moves = rules.minimize == "moves"
     encoding = choose.one_of([None, *CP_SAT, *([*SAT, *SMT] if by_moves else [])])

@@ -78,8 +78,11 @@ def single_amounts(task):
 
 
 def random_puzzles(seed, count, kind=None, *, jugs=(1, 3), largest=9, classic=False, rules=False, minimize="moves"):
-    """Small seeded puzzles. `classic` keeps tap and drain; `rules` adds bans, forbidden states and `in`."""
-    rng = random.Random(seed)
+    """Small seeded puzzles. `classic` keeps tap and drain; `rules` adds bans, forbidden states and a target's `in`.
+
+    Half of the totals have an `in`, whatever the rules. It has a generator of its own, so it changes no other draw.
+    """
+    rng, blocks = random.Random(seed), random.Random(f"blocks {seed}")
     for _ in range(count):
         capacities = [rng.randint(rng.random() > 0.05, largest) for _ in range(rng.randint(*jugs))]
 
@@ -89,10 +92,11 @@ def random_puzzles(seed, count, kind=None, *, jugs=(1, 3), largest=9, classic=Fa
         wanted = [rng.randint(0, capacity) for capacity in capacities]
         indexes = range(len(capacities))
         within = rng.sample(indexes, rng.randint(1, len(indexes))) if rules and rng.random() < 0.4 else None
+        block = blocks.sample(indexes, blocks.randint(1, max(len(indexes) - 1, 1))) if blocks.random() < 0.5 else None
         goals = {
             "target": Goal(target=rng.choice(wanted), jugs=within),
             "levels": Goal(levels=[level if rng.random() < 0.7 else None for level in wanted]),
-            "total": Goal(total=sum(wanted)),
+            "total": Goal(total=sum(wanted[jug] for jug in block or indexes), jugs=block),
             "amounts": Goal(amounts=rng.sample(wanted, rng.randint(1, len(wanted)))),
         }
         moves = all_moves(len(capacities))

@@ -28,10 +28,10 @@ class DoesNotFit(_ByCounting):
     def explain(self, task: Task) -> str:
         amount, room = written(self.amount), written(self.room)
         match task.goal:
-            case Total():
-                return f"the jugs together hold {room}, and {amount} does not fit"
-            case Levels():
+            case Levels() | Total(_, [_]):
                 return f"the goal puts {amount} in a jug of {room}, where it does not fit"
+            case Total(_, jugs):
+                return f"the jugs{' that count' if jugs else ''} together hold {room}, and {amount} does not fit"
             case Target(_, jugs) if len(jugs) < len(task.jugs):
                 return f"the largest jug that counts holds {room}, and {amount} does not fit"
         if self.jugs > 1:

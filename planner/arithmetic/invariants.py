@@ -34,8 +34,8 @@ def met_at_start(task: Task) -> bool:
             return amount in {task.start[jug] for jug in jugs}
         case Levels(levels):
             return all(level is None or level == task.start[jug] for jug, level in enumerate(levels))
-        case Total(amount):
-            return amount == sum(task.start)
+        case Total(amount) as total:
+            return amount == sum(task.start[jug] for jug in total.counted(task))
         case Amounts(amounts):
             return not Counter(amounts) - Counter(task.start)
     return False
@@ -46,8 +46,8 @@ def _capacity(task: Task) -> DoesNotFit | None:
     match task.goal:
         case Target(amount, jugs):
             needs = [(amount, max(task.capacities[jug] for jug in jugs), 1)]
-        case Total(amount):
-            needs = [(amount, sum(task.capacities), 1)]
+        case Total(amount) as total:
+            needs = [(amount, sum(task.capacities[jug] for jug in total.counted(task)), 1)]
         case Levels(levels):
             needs = [(level or 0, capacity, 1) for level, capacity in zip(levels, task.capacities, strict=True)]
         case Amounts(amounts):
@@ -106,6 +106,8 @@ def _room_in_free_jugs(task: Task) -> int:
             return sum(task.capacities) - min(task.capacities[j] for j in jugs if task.capacities[j] >= amount)
         case Levels(levels):
             return sum(task.capacities[jug] for jug, level in enumerate(levels) if level is None)
+        case Total() as total:
+            return sum(task.capacities) - sum(task.capacities[jug] for jug in total.counted(task))
         case Amounts(amounts):
             unused = sorted(task.capacities)
             for amount in sorted(amounts):
@@ -124,7 +126,8 @@ def _no_extreme_jug(task: Task) -> NoExtremeJug | None:
             extremes = {0, *task.capacities}
             possible = len(amounts) < len(usable) or not extremes.isdisjoint(amounts)
         case _:
-            possible = True  # Another jug can be the one. For a lone jug, `_divisor` has decided already.
+            # A target or a total needs at most one jug partly full, so another can be empty or full.
+            possible = True  # For a lone jug, `_divisor` has decided already.
     return None if possible else NoExtremeJug()
 
 

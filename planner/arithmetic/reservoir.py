@@ -29,14 +29,23 @@ def find_reservoir(task: Task) -> int | None:
 
 
 def classic_cases(task: Task, reservoir: int) -> list[Task]:
-    """Ways to meet a one-jug goal, each as a classic task for the other jugs. For sealed jugs, these are all ways."""
-    if len(wanted := one_jug_goals(task)) != 1:
-        return []
-    [target], goals = wanted, list[Condition]()
-    if others := tuple(jug for jug in target.jugs if jug != reservoir):
-        goals.append(Target(target.amount, others))
-    if not task.can_fill and not task.can_empty and reservoir in target.jugs:
-        goals.append(Total(sum(task.start) - target.amount))
+    """Ways to meet a goal on one jug or on the total of some, each as a classic task for the other jugs.
+
+    For sealed jugs, these are all ways. There the reservoir's level follows from the others', since no water is lost.
+    """
+    goals: list[Condition] = []
+    is_sealed, water = not task.can_fill and not task.can_empty, sum(task.start)
+    match one_jug_goals(task), task.goal:
+        case [Target(amount, jugs)], _:
+            if others := tuple(jug for jug in jugs if jug != reservoir):
+                goals.append(Target(amount, others))
+            if is_sealed and reservoir in jugs:
+                goals.append(Total(water - amount))
+        case _, Total(amount, tuple(jugs)):
+            if reservoir not in jugs:
+                goals.append(Total(amount, jugs))
+            elif is_sealed:
+                goals.append(Total(water - amount, tuple(jug for jug in task.jugs if jug not in jugs)))
 
     def without_reservoir(levels: State) -> State:
         return tuple(0 if jug == reservoir else level for jug, level in enumerate(levels))

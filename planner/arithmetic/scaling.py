@@ -36,6 +36,8 @@ def one_jug_goals(task: Task) -> list[Target]:
             return [Target(level, (jug,)) for jug, level in enumerate(levels) if level is not None]
         case Amounts(amounts):
             return [anywhere(amount) for amount in amounts]
+        case Total(amount) as total if len(total.counted(task)) == 1:
+            return [anywhere(amount, total.counted(task))]
     return []
 
 

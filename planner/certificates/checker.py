@@ -127,17 +127,21 @@ class Puzzle:
     def read_goal(self, goal: Any) -> list[Need]:
         match goal:
             case {"target": target, **rest} if rest.keys() <= {"in"}:
-                within = set(listed(rest.get("in", list(self.jugs)), "goal.in", "whole numbers"))
-                require(within and within <= set(self.jugs), "goal.in: there is no such jug")
-                return [Need(self.amount(target, "goal.target"), single_blocks(within))]
-            case {"total": total, **rest} if not rest:
-                return [Need(self.amount(total, "goal.total"), (self.jugs,))]
+                return [Need(self.amount(target, "goal.target"), single_blocks(self.jugs_that_count(goal)))]
+            case {"total": total, **rest} if rest.keys() <= {"in"}:
+                return [Need(self.amount(total, "goal.total"), (self.jugs_that_count(goal),))]
             case {"amounts": list(amounts), **rest} if not rest:
                 return [Need(self.amount(amount, "goal.amounts"), single_blocks(self.jugs)) for amount in amounts]
             case {"levels": list(levels), **rest} if not rest and len(levels) == len(self.jugs):
                 fixed = [jug for jug in self.jugs if levels[jug] is not None]
                 return [Need(self.amount(levels[jug], "goal.levels"), single_blocks([jug])) for jug in fixed]
         raise Malformed("goal: expected exactly one of a target, a total, a list of amounts and a level for each jug")
+
+    def jugs_that_count(self, goal: Any) -> Block:
+        """The jugs that the goal lists under "in", or else all jugs. A jug that is listed twice counts once."""
+        within = set(listed(goal.get("in", list(self.jugs)), "goal.in", "whole numbers"))
+        require(within and within <= set(self.jugs), "goal.in: there is no such jug")
+        return tuple(sorted(within))
 
     def read_moves(self, data: Any) -> None:
         """Set `every_move`, and `moves` for those that the rules allow. Each maps a name to a source and a target."""
@@ -296,7 +300,8 @@ def no_move_reaches_goal(puzzle: Puzzle) -> bool:
 
     # 6. The goal gives an amount for every jug, and each state that meets it is forbidden. A row of the goal's patterns
     # is then the 0 of the empty block, followed by the level of each jug.
-    if puzzle.forbidden and len(needs) == len(puzzle.jugs):
+    on_single_jugs = all(len(block) == 1 for need in needs for block in need.blocks)
+    if puzzle.forbidden and on_single_jugs and len(needs) == len(puzzle.jugs):
         rows = chain.from_iterable(goal_patterns(puzzle).values())
         return all(row[1:] in puzzle.forbidden for row in rows)
     return False

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from jugplan.certificates import checker
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import json_line, plan_data
-from jugplan.model import Amounts, Budget, Disagreement, LimitReached, Puzzle, Result, Target, Task
+from jugplan.model import Amounts, Budget, Disagreement, LimitReached, Puzzle, Result, Target, Task, Total
 from jugplan.model.objective import by_move
 from jugplan.reference.rules import successors
 
@@ -78,8 +78,8 @@ def numbered(puzzle: Puzzle) -> dict[str, Any]:
     """The puzzle's keys, with jug numbers for names and single moves for patterns, which the checker can read."""
     data, task = puzzle_data(puzzle), puzzle.task
     data.pop("names", None)
-    if isinstance(task.goal, Target) and "in" in data["goal"]:
-        data["goal"]["in"] = task.goal.jugs
+    if isinstance(task.goal, Target | Total) and "in" in data["goal"]:
+        data["goal"]["in"] = task.goal.jugs or tuple(task.jugs)
     if puzzle.ban:
         data["ban"] = sorted({str(move) for pattern in set(puzzle.ban) for move in puzzle.patterns.matching(pattern)})
     for key in data.keys() & {"prices", "rates"}:

@@ -103,11 +103,12 @@ def notes_on(puzzle: Puzzle) -> list[str]:
     """What a reader needs to tell which puzzle a file holds. JSON keeps the jugs' names to one line of ASCII."""
     task = puzzle.task
     assert task.goal
+    goal = {key: value for key, value in vars(task.goal).items() if value is not None}
     facts: Mapping[str, object] = {
         "Names": puzzle.names,
         "Capacities": task.capacities,
         "Start": task.start,
-        "Goal": {type(task.goal).__name__.lower(): task.goal.text if isinstance(task.goal, Where) else vars(task.goal)},
+        "Goal": {type(task.goal).__name__.lower(): task.goal.text if isinstance(task.goal, Where) else goal},
         "Rule": task.rule and task.rule.data,
         "Moves": [str(move) for move in task.moves],
         "Forbidden": sorted(task.forbidden),

@@ -147,10 +147,10 @@ def _goal(task: Task) -> list[str]:
             return [_held_by(1, amount, jugs)]
         case Levels(levels):
             return [_holds(jug, level) for jug, level in enumerate(levels) if level is not None]
-        case Total(amount):
-            total = "(level jug0)"
-            for jug in task.jugs[1:]:
-                total = f"(+ {total} (level jug{jug}))"
+        case Total(amount) as goal:
+            total, *others = (f"(level jug{jug})" for jug in goal.counted(task))
+            for level in others:
+                total = f"(+ {total} {level})"
             return [f"(= {total} {amount})"]
         case Amounts(amounts):
             return [_held_by(count, amount, task.jugs) for amount, count in Counter(amounts).items()]

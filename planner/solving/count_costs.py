@@ -148,7 +148,7 @@ class _PricedCounts:
         for colour, wanted in enumerate(coloured_amounts(task)):
             levels = [wanted.amount * counts.last[jug][colour] for jug in task.jugs]
             if isinstance(task.goal, Total):
-                levels = [model.new_int_var(0, capacity, "") for capacity in task.capacities]
+                levels = [model.new_int_var(0, task.capacities[jug] * (jug in wanted.jugs), "") for jug in task.jugs]
                 model.add(sum(levels) == wanted.amount)
             for jug, capacity in enumerate(task.capacities):
                 first, reach = counts.first[jug][colour], most // max(capacity, 1) + 1

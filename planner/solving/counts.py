@@ -110,11 +110,11 @@ class CountModel:
         model.add(self.pluses[cell] == 0).only_enforce_if(~is_positive)
 
     def _place(self, colour: int, wanted: Target) -> None:
-        """Exactly one of the jugs that may hold the wanted amount ends with `colour`. For a total, every jug does."""
+        """Exactly one of the jugs that may hold the wanted amount ends with `colour`. For a total, all of them do."""
         ends = [self.last[jug][colour] for jug in self.task.jugs]
         self._model.add_bool_and(~end for jug, end in enumerate(ends) if jug not in wanted.jugs)
         if isinstance(self.task.goal, Total):
-            self._model.add_bool_and(ends)
+            self._model.add_bool_and(ends[jug] for jug in wanted.jugs)
         else:
             self._builder.exactly_one(ends)
 
@@ -134,7 +134,7 @@ class CountModel:
             model.add(sizes[-1] >= -coefficient)
         # The other constraints imply this limit on the loads. Stating it lets the solver reject an equation that needs
         # too many moves before it has chosen which jug ends with the amount.
-        model.add(sum(sizes) <= self.moves + (len(task.jugs) if isinstance(task.goal, Total) else 1))
+        model.add(sum(sizes) <= self.moves + (len(wanted.jugs) if isinstance(task.goal, Total) else 1))
 
     def _loads(self, colour: int, amount: int) -> list[Any]:
         """A variable for each jug: how many times its capacity goes into `amount`, such as -3 and 2 in 6 = -3×4 + 2×9.
@@ -189,7 +189,7 @@ class CountModel:
 def coloured_amounts(task: Task) -> list[Target]:
     """The goal's amounts, each with the jugs that may hold it. An amount's place in this list is its colour."""
     if isinstance(task.goal, Total):
-        return [Target(task.goal.amount, tuple(task.jugs))]
+        return [Target(task.goal.amount, task.goal.counted(task))]
     wanted = sorted(one_jug_goals(task), key=lambda goal: (not _may_be_extreme(task, goal), goal.amount))
     if len(wanted) == len(task.jugs) > 1 and not task.can_fill and not task.can_empty:
         # The extra colour stands for the tap, the drain and free jugs. With none of those, an amount can use it.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import combinations, groupby
 
-from jugplan.model import InputError, Levels, Move, Options, State, Switch, Target, Task
+from jugplan.model import InputError, Levels, Move, Options, State, Switch, Target, Task, Total
 from jugplan.model.assumptions import ANY_GOAL, NOTHING, Assumes
 from jugplan.solving.encoding import AnyEncoding
 from jugplan.solving.plugin import chosen
@@ -144,7 +144,7 @@ def _interchangeable(task: Task, first: int, second: int) -> bool:
     """Whether swapping the two jugs leaves the puzzle the same: its jugs, goal, moves, costs and forbidden states."""
     traits: list[Sequence[object]] = [task.capacities, task.start]
     match task.goal:
-        case Target(_, jugs):
+        case Target(_, jugs) | Total(_, tuple(jugs)):
             traits.append([jug in jugs for jug in task.jugs])
         case Levels(levels):
             traits.append(levels)

@@ -14,16 +14,22 @@ _COMPACT = {"cpsat": "cpsat:CpSat", "sat-binary": "sat_binary:SatBinary", "smt-b
 
 def gauge_capacity(task: Task) -> int | None:
     """The capacity of the extra jug that `Encoding.sum_equals` uses by default, or None if the goal needs no sum."""
-    if isinstance(task.goal, Total) and task.goal.amount <= sum(task.capacities):
-        return task.goal.amount + 1
-    return None
+    return task.goal.amount + 1 if isinstance(task.goal, Total) and _summed_capacities(task) else None
+
+
+def _summed_capacities(task: Task) -> list[int]:
+    """The capacities of the jugs whose levels the model adds up. A total in one jug, or too large, needs no sum."""
+    if not isinstance(goal := task.goal, Total) or (goal.jugs and len(goal.jugs) == 1):
+        return []
+    capacities = [task.capacities[jug] for jug in goal.counted(task)]
+    return capacities if goal.amount <= sum(capacities) else []
 
 
 def estimated_size(encoding: type[AnyEncoding], task: Task, horizon: int) -> int:
     """About how many constraints the levels and pours of `horizon` steps take."""
     size = (sum(map(encoding.level_size, task.capacities)) + encoding.step_size(task)) * max(horizon, 1)
     if gauge := gauge_capacity(task):
-        size += encoding.sum_size(task.capacities, gauge - 1)
+        size += encoding.sum_size(_summed_capacities(task), gauge - 1)
     return size
 
 

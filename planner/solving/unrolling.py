@@ -224,8 +224,10 @@ class Unrolling:
                         for amount, count in Counter(amounts).items()
                     ]
                 )
-            case Total(amount):
-                return self.sum_is(time, jugs, amount)
+            case Total(amount, [jug]):
+                return self.level_is(time, jug, amount)
+            case Total(amount) as total:
+                return self.sum_is(time, total.counted(self.task), amount)
             case Where(_, condition):
                 values = [jug.value for jug in self.levels[time]]
                 with self._reserving():

@@ -25,7 +25,8 @@ def every_goal(capacities):
     """Amounts run to one more than fits."""
     jugs, amounts = tuple(range(len(capacities))), range(max(capacities) + 2)
     yield from (Target(amount, within) for amount in amounts for within in (jugs, jugs[:1]))
-    yield from map(Total, range(sum(capacities) + 2))
+    blocks = [None, *(block for size in range(1, len(jugs)) for block in combinations(jugs, size))]
+    yield from (Total(amount, block) for amount in range(sum(capacities) + 2) for block in blocks)
     yield from map(Levels, product(*([None, *range(capacity + 2)] for capacity in capacities)))
     yield from (Amounts(some) for count in (1, 2) for some in product(amounts, repeat=count))
 
@@ -49,7 +50,13 @@ def test_every_start_and_goal(capacities):
 
 @pytest.mark.parametrize(
     ("goal", "room"),
-    [(Goal(target=1), 13), (Goal(target=4), 14), (Goal(levels=[1, None, 0]), 6), (Goal(amounts=[4, 0]), 11)],
+    [
+        (Goal(target=1), 13),
+        (Goal(target=4), 14),
+        (Goal(levels=[1, None, 0]), 6),
+        (Goal(amounts=[4, 0]), 11),
+        (Goal(total=4, jugs=[0, 2]), 9),
+    ],
 )
 def test_water_that_cannot_be_poured_away_needs_room(goal, room):
     reason = why_not(Puzzle([3, 5, 7], goal, start=[3, 5, 7], drain=False).task)

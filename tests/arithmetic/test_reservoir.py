@@ -3,6 +3,7 @@
 import math
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from support import optimum, random_puzzles
@@ -11,6 +12,7 @@ from jugplan import Goal, Puzzle, solve
 from jugplan.arithmetic.invariants import solvability, violated_invariant
 from jugplan.arithmetic.reservoir import find_reservoir
 from jugplan.arithmetic.scaling import scaled
+from jugplan.engines.counting import totals
 from jugplan.engines.counting.bound import OnlyAReservoir, counting_bound
 from jugplan.engines.counting.schedule import plan_of, rerouted
 from jugplan.reference.replay import replay, verified_cost
@@ -62,6 +64,20 @@ def test_bounds_and_plans_are_true(rules):
             seen["raised"] += isinstance(bound.evidence, OnlyAReservoir)
     assert seen["rerouted"] >= 10
     assert bool(seen["raised"]) == (rules == "sealed")
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_bounds_and_plans_for_a_total_in_some_jugs_are_true(rules, monkeypatch):
+    monkeypatch.setattr(totals, "_SHORT_PLAN", 0)
+    rng, seen = random.Random(2), Counter()
+    for drawn in puzzles_with_a_large_jug(rules, 300):
+        block = rng.sample(drawn.task.jugs, rng.randint(1, len(drawn.capacities) - 1))
+        puzzle = replace(drawn, goal=Goal(total=rng.randint(0, sum(drawn.capacities[j] for j in block)), jugs=block))
+        if not violated_invariant(puzzle.task) and (bound := checked_bound(puzzle)).attained and len(block) > 1:
+            seen[bound.phases[0].reservoir in block] += 1
+    # The reservoir may be one of the jugs that count only if they are sealed.
+    assert seen[False] >= 5
+    assert seen[True] >= 5 if rules == "sealed" else not seen[True]
 
 
 @pytest.mark.parametrize("rules", RULES)

@@ -192,7 +192,7 @@ def test_an_illegal_plan_is_rejected(plan, problem):
         ('"capacities"', '"ban": ["fill *"], "capacities"', "single moves with jug numbers"),
         ('"capacities"', '"minimize": "Drawn", "capacities"', "minimize: expected one of"),
         ('"target": 6', '"levels": [6]', "a level for each jug"),
-        ('"target": 6', '"total": 6, "in": [1]', "exactly one"),
+        ('"target": 6', '"total": 6, "in": [2]', "no such jug"),
         ('"target": 6', '"target": 6, "in": [-1]', "no such jug"),
         ('"target": 6', '"target": 6, "in": []', "no such jug"),
         ('"target": 6', '"target": 6, "in": [true]', "whole numbers"),

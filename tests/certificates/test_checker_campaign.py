@@ -19,7 +19,7 @@ from certifying import (
     result_of,
     verdict,
 )
-from support import random_puzzles
+from support import at_least, random_puzzles
 
 from jugplan import Goal, InputError, Puzzle, solve
 from jugplan.arithmetic.evidence import NoCombination
@@ -35,6 +35,11 @@ pytestmark = pytest.mark.slow
 
 def as_checker_reads(puzzle):
     return checker.Puzzle(checker.parse(json_line(numbered(puzzle))), lambda: None)
+
+
+def with_best_plans(puzzles):
+    """The puzzles that have a plan, each with a best one."""
+    return [(puzzle, plan) for puzzle in puzzles if (plan := best_plan(puzzle.task)) is not None]
 
 
 def mixed_puzzles(seed, count):
@@ -95,14 +100,16 @@ def test_a_changed_price_or_rate_is_accepted_exactly_when_the_claim_stays_true()
 
 
 def test_counting_is_exact_for_one_jug_under_the_plain_rules():
-    rng = random.Random(3)
-    for puzzle in random_puzzles(3, 120, "target", jugs=(2, 4), largest=19, classic=True):
+    rng, refuted = random.Random(3), 0
+    drawn = random_puzzles(3, 120, "target", jugs=(2, 4), largest=19, classic=True)
+    for puzzle in at_least(110, (puzzle for puzzle in drawn if any(puzzle.capacities))):
         best = best_plan(puzzle.task)
-        [evidence] = [each for each in all_evidence(puzzle, best) if each["kind"] == "counting"] or [None]
-        if evidence:
-            assert verdict(certificate(puzzle, best, evidence)) == "accepted", puzzle
-            if best is not None and (longer := longer_plan(puzzle, rng)):
-                assert verdict(certificate(puzzle, longer, evidence)) == "refuted", puzzle
+        [evidence] = [each for each in all_evidence(puzzle, best) if each["kind"] == "counting"]
+        assert verdict(certificate(puzzle, best, evidence)) == "accepted", puzzle
+        if best is not None and (longer := longer_plan(puzzle, rng)):
+            assert verdict(certificate(puzzle, longer, evidence)) == "refuted", puzzle
+            refuted += 1
+    assert refuted >= 80
 
 
 def test_the_checker_knows_every_short_argument_that_the_solver_uses():
@@ -136,19 +143,19 @@ def test_decimal_amounts_are_certified_like_whole_ones(minimize):
 
 def test_no_method_proves_one_move_too_many():
     """A detour usually adds several moves, so this asks each method directly to rule out the optimum itself."""
-    for puzzle in mixed_puzzles(6, 150):
-        if (plan := best_plan(puzzle.task)) is None:
-            continue
+    solved = at_least(400, with_best_plans(mixed_puzzles(6, 150)))
+    for puzzle, plan in solved:
         rules = as_checker_reads(puzzle)
         with pytest.raises(checker.Refuted):
             checker.by_search(rules, len(plan), rules.replay(list(map(str, plan))))
-        if not puzzle.task.objective.counts_moves:
-            continue
+    by_moves = at_least(250, ((puzzle, plan) for puzzle, plan in solved if puzzle.task.objective.counts_moves))
+    for puzzle, plan in by_moves:
         with pytest.raises(checker.Refuted):
-            checker.by_regression(rules, len(plan))
-        if evidence := make_evidence("counting", puzzle.task, ample()):
-            with pytest.raises(checker.Unproved):
-                checker.by_counting(rules, len(plan), evidence["basis"])
+            checker.by_regression(as_checker_reads(puzzle), len(plan))
+    for puzzle, plan in at_least(250, ((puzzle, plan) for puzzle, plan in by_moves if any(puzzle.capacities))):
+        basis = make_evidence("counting", puzzle.task, ample())["basis"]
+        with pytest.raises(checker.Unproved):
+            checker.by_counting(as_checker_reads(puzzle), len(plan), basis)
 
 
 def test_arithmetic_rules_out_no_goal_that_uses_up_exactly_the_water_or_the_room():
@@ -159,9 +166,7 @@ def test_arithmetic_rules_out_no_goal_that_uses_up_exactly_the_water_or_the_room
 
 def test_no_small_basis_and_no_set_of_states_proves_a_false_claim():
     bases = [[list(entries[:2]), list(entries[2:])] for entries in product(range(-2, 3), repeat=4)]
-    for puzzle in random_puzzles(8, 40, jugs=(2, 2), largest=2, rules=True):
-        if (plan := best_plan(puzzle.task)) is None:
-            continue
+    for puzzle, plan in at_least(20, with_best_plans(random_puzzles(8, 40, jugs=(2, 2), largest=2, rules=True))):
         rules = as_checker_reads(puzzle)
         for basis, limit in product(bases, [len(plan), rules.longest]):
             with pytest.raises(checker.Unproved):
@@ -183,6 +188,8 @@ def test_no_small_basis_and_no_set_of_states_proves_a_false_claim():
         Puzzle([3, 5], Goal(target=4), forbid=[[0, 0], [Decimal("0.5"), 5]]),
         Puzzle([3, 5], Goal(target=Decimal("1e-14")), ban=["fill 0"]),
         Puzzle([3, 5], Goal(total=10**18)),
+        Puzzle([3, 5, 7], Goal(total=9, jugs=["c", 0, "a"]), names=["a", "b", "c"]),
+        Puzzle([3, 5], Goal(total=7, jugs=["b", "a"]), names=["a", "b"]),
         Puzzle([1, 10**15], Goal(target=10**15 - 1), minimize="poured"),
         Puzzle([3, 5], Goal(target=4), tap=False, start=[3, 5], ban=["fill 0", "FILL 0", "pour * 0"]),
         Puzzle([3, 5], Goal(target=4, jugs=["İ ß", "1", 1]), names=["* *", "İ  SS"], ban=["empty * *"]),
@@ -199,7 +206,7 @@ def test_a_true_answer_to_an_unusual_puzzle_is_accepted_and_never_refuted(puzzle
 @pytest.mark.parametrize("jugs", [3, 5, 8, 12])
 def test_counting_finds_the_same_optimum_as_the_solver_far_beyond_search(jugs):
     rng = random.Random(jugs)
-    for _ in range(3):
+    for _ in range(5):
         capacities = [1_000_003, *(rng.randint(10**6, 10**7) for _ in range(jugs - 1))]  # The first is a prime.
         start = [rng.choice([0, 0, capacity, rng.randint(0, capacity)]) for capacity in capacities]
         puzzle = Puzzle(capacities, Goal(target=rng.randint(1, 10**6)), start=start)

@@ -112,6 +112,7 @@ AWKWARD = [
     Puzzle([2, 3], Goal(levels=[None, None]), forbid=[[0, 0]]),
     Puzzle([2, 3], Goal(target=1), forbid=[[0, 0], [1, 3]]),
     Puzzle([Decimal("0.2"), Decimal("0.3")], Goal(total=Decimal("0.4"))),
+    Puzzle([1, 1, 2], Goal(total=2, jugs=[1, 2]), drain=False),
     Puzzle([0], Goal(total=0), tap=False, drain=False),
 ]
 

@@ -7,6 +7,7 @@ jugs than the solver.
 from collections.abc import Iterator
 
 from jugplan.arithmetic.invariants import violated_invariant
+from jugplan.arithmetic.reservoir import classic_cases, find_reservoir
 from jugplan.arithmetic.scaling import one_jug_goals, scaled
 from jugplan.engines.engine import HEAD_START, Engine
 from jugplan.model import Budget, Options, Task, Total
@@ -43,7 +44,10 @@ def count(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
 
 
 def _supports(task: Task, options: Options) -> bool:
-    has_schedule = len(one_jug_goals(task)) == 1 or (isinstance(task.goal, Total) and task.is_classic)
+    has_schedule = len(one_jug_goals(task)) == 1
+    if isinstance(task.goal, Total) and not has_schedule:
+        reservoir = find_reservoir(task)
+        has_schedule = task.is_classic if reservoir is None else bool(classic_cases(task, reservoir))
     return options.bounds and has_schedule and not violated_invariant(task)
 
 

@@ -1,4 +1,4 @@
-"""A lower bound on the moves for a goal of one amount, which is wanted in one jug or as the total of all jugs.
+"""A lower bound on the moves for a goal of one amount, which is wanted in one jug or as the total of several.
 
 The bound holds whatever is banned or forbidden. If `CountingBound.attained` is set, it is also the optimum.
 """
@@ -76,7 +76,7 @@ def _with_reservoir(task: Task, reservoir: int, direct: CountingBound, enough: i
 
 
 def _direct_bound(task: Task, enough: int, deadline: float, quick: bool = False) -> CountingBound:
-    if isinstance(task.goal, Total):
+    if isinstance(task.goal, Total) and not one_jug_goals(task):
         return _total_bound(task, task.amount(task.goal.amount), enough, deadline)
     [goal] = one_jug_goals(task)
     bound = one_jug_bound(task, goal.amount, goal.jugs, enough, deadline, quick=quick)
@@ -131,10 +131,13 @@ class OnlyAReservoir(Evidence):
         large = f"the jug of {task.written(task.capacities[self.jug])}"
         clauses = [f"{large} is so large that it only acts as a tap and a drain for the others"]
         for case, premise in zip(classic_cases(task, self.jug), self.premises, strict=True):
-            if isinstance(case.goal, Total):
-                left = task.written(sum(task.start) - case.goal.amount)
-                lead = f"to leave {left} in {large} they must hold {task.written(case.goal.amount)}, and among them"
-            else:
-                lead = "among them"
+            match case.goal:
+                case Total(amount, None):
+                    left = task.written(sum(task.start) - amount)
+                    lead = f"to leave {left} in {large} they must hold {task.written(amount)}, and among them"
+                case Total(amount) if case.goal != task.goal:
+                    lead = f"the jugs that do not count must hold the other {task.written(amount)}, and without {large}"
+                case _:
+                    lead = "among them"
             clauses.append(f"{lead}, {premise.explain(case)}")
         return "; ".join(clauses)

@@ -1,9 +1,9 @@
-"""A lower bound on the moves for a goal on the total of all jugs, and where possible a plan that attains it.
+"""A lower bound on the moves for a goal on the total of some or all jugs, and if possible a plan that attains it.
 
 A *combination* writes the total as a sum of multiples of the capacities and of start levels. To *split* it is to share
-its terms among the jugs, so that each jug's *part* fits in that jug. If no combination of at most n moves can be split,
-then no plan has n moves or fewer, under any rules. With tap and drain and nothing banned or forbidden, a split gives a
-plan if the parts can be made in turn, each without the jugs that already hold theirs.
+its terms among the jugs that count, so that each jug's *part* fits in that jug. If no combination of at most n moves
+can be split, then no plan has n moves or fewer, under any rules. With tap and drain and nothing banned or forbidden, a
+split gives a plan if the parts can be made in turn, each without the jugs that already hold theirs.
 """
 
 import time
@@ -57,11 +57,16 @@ def fewest_for_total(task: Task, enough: int, deadline: float) -> int | None:
     return lower
 
 
+def _counted(task: Task) -> tuple[int, ...]:
+    assert isinstance(task.goal, Total)
+    return task.goal.counted(task)
+
+
 def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
     """The ways to write the total that need at most `moves` moves, cheapest first; None if there is no way at any cost.
 
-    A row holds each jug's coefficient minus 1, since the total starts with 1 for every jug. So the row's absolute
-    values add up to its moves. Raises Undecided if there are too many to list.
+    At the start, the total has the coefficient 1 for each jug that counts and 0 for the others. A row holds how far
+    each coefficient is from that, so its absolute values add up to its moves. Raises Undecided if there are too many.
     """
     assert isinstance(task.goal, Total)
     if len(partly_full(task)) > MAX_PARTLY_FULL:
@@ -70,7 +75,7 @@ def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
     if not len(origins := space.origins(task.goal.amount)):
         return None
     blocks, count = [origins[:0]], 0
-    for lows in space.within(origins - 2, moves):
+    for lows in space.within(origins - 2 * np.isin(task.jugs, _counted(task)), moves):
         blocks.append(np.clip(0, lows, lows + space.width))
         count += len(lows) + _COST_OF_BLOCK
         if count > _MAX_LISTED or time.monotonic() > deadline:
@@ -102,33 +107,37 @@ def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Sch
 
 
 def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts | None:
-    """Share the terms of `way`, a row of `_combinations`, among the jugs so that each jug's part fits in it.
+    """Share the terms of `way`, a row of `_combinations`, among the jugs that count, so that each part fits its jug.
 
     Returns None if that takes more than `moves` moves, and raises Undecided if CP-SAT cannot tell. In the model, jug k
     ends with `loads[i, k]` times the capacity of jug i, plus the start level of i if `starts[i, k]`. With `in_order`,
     it must also be possible to make the parts in turn, each without the jugs that already hold theirs.
+
+    `outside` gets the terms that no part uses. It stands for the tap, the drain and the jugs that do not count.
     """
     from ortools.sat.python import cp_model
 
-    model, jugs, outside = cp_model.CpModel(), task.jugs, -1
-    cells = list(product(jugs, [*jugs, outside]))
+    model, jugs, counted, outside = cp_model.CpModel(), task.jugs, _counted(task), -1
+    cells = list(product(jugs, [*counted, outside]))
     loads = {cell: model.new_int_var(-moves, moves, "") for cell in cells}
     starts = {cell: model.new_bool_var("") for cell in cells}
     sizes = {cell: model.new_int_var(0, moves, "") for cell in cells}
     water = {(i, k): loads[i, k] * task.capacities[i] + starts[i, k] * task.start[i] for i, k in cells}
     for i, k in cells:
-        model.add_abs_equality(sizes[i, k], 2 * loads[i, k] + starts[i, k] - (i == k))
+        ends_in = i if i in counted else outside
+        model.add_abs_equality(sizes[i, k], 2 * loads[i, k] + starts[i, k] - (k == ends_in))
     model.add(sum(sizes.values()) <= 2 * moves)
-    levels = [sum(water[i, k] for i in jugs) for k in jugs]
+    levels = {k: sum(water[i, k] for i in jugs) for k in counted}
     for i in jugs:
-        model.add(sum(loads[i, k] for k in jugs) + loads[i, outside] == 0)
-        model.add_exactly_one(starts[i, k] for k in [*jugs, outside])
-        model.add(water[i, outside] == task.start[i] - worth(task, i, way[i] + 1))
-        model.add_linear_constraint(levels[i], 0, task.capacities[i])
+        model.add(sum(loads[i, k] for k in counted) + loads[i, outside] == 0)
+        model.add_exactly_one(starts[i, k] for k in [*counted, outside])
+        model.add(water[i, outside] == task.start[i] - worth(task, i, way[i] + (i in counted)))
+        if i in counted:
+            model.add_linear_constraint(levels[i], 0, task.capacities[i])
 
     turns = [model.new_int_var(0, len(jugs), "") for _ in jugs]
     if in_order:
-        uses = {cell: model.new_bool_var("") for cell in product(jugs, jugs)}
+        uses = {cell: model.new_bool_var("") for cell in product(jugs, counted)}
         supplies = [model.new_bool_var("") for _ in jugs]
         for (i, k), used in uses.items():
             # Jug i must supply water to all the parts that use it, or take water from all of them. If it did both,
@@ -138,19 +147,19 @@ def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts |
             model.add(water[i, k] == 0).only_enforce_if(~used)
             if i != k:
                 model.add(turns[k] < turns[i]).only_enforce_if(used)
-            for other in jugs if task.start[i] else ():  # Only the first part that uses jug i can get its start water.
+            for other in counted if task.start[i] else ():  # Only the first part to use jug i can get its start water.
                 if other != k:
                     model.add(turns[k] < turns[other]).only_enforce_if([starts[i, k], uses[i, other]])
 
     if not (solver := solve_exactly(model, _EFFORT)):
         return None
-    return [(jug, solver.value(levels[jug])) for jug in sorted(jugs, key=lambda jug: solver.value(turns[jug]))]
+    return [(jug, solver.value(levels[jug])) for jug in sorted(counted, key=lambda jug: solver.value(turns[jug]))]
 
 
 def _phases(task: Task, parts: Parts, moves: int, deadline: float) -> tuple[Schedule, ...]:
     """Schedules that bring the jugs to the levels in `parts`, or () if one was not found.
 
-    Each jug that ends partly full is solved in turn as a one-jug goal. Then the other jugs are filled or emptied.
+    Each jug that ends partly full is solved in turn as a one-jug goal. Then the rest are filled or emptied.
     """
     phases, capacities, levels = [], list(task.capacities), list(task.start)
     for jug, level in parts:

@@ -26,8 +26,8 @@ def goal_keys(space: PatternSpace) -> Iterator[int | None]:
 
 
 def _goal_blocks(space: PatternSpace) -> Iterator[dict[Jugs, int]]:
-    if isinstance(space.task.goal, Total):
-        yield {space.all_jugs: space.task.goal.amount}
+    if isinstance(goal := space.task.goal, Total):
+        yield {sum(1 << jug for jug in goal.counted(space.task)): goal.amount}
     for placing in placings(space.task):
         yield {1 << jug: level for jug, level in placing.items()}
 
@@ -35,7 +35,7 @@ def _goal_blocks(space: PatternSpace) -> Iterator[dict[Jugs, int]]:
 def placings(task: Task) -> Iterator[Placing]:
     """Each way to put the goal's amounts in particular jugs: 2 in either of two jugs gives {0: 2} and {1: 2}.
 
-    A goal on the total fixes no jug's level, so it gives nothing.
+    A goal on a total gives nothing here, since it is one block.
     """
     match task.goal:
         case Target(amount, jugs):

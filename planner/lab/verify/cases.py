@@ -51,7 +51,8 @@ def small_goals() -> list[Task]:
     jugs = [(0,), (1,), (0, 2), (1, 2), (3, 3)]
     totals = [classic(capacities, Total(total)) for capacities in jugs for total in range(sum(capacities) + 2)]
     others: list[Condition] = [Target(1, (0, 1)), Levels((None, 2)), Amounts((1, 1)), Amounts((0, 3))]
-    return [*totals, *(classic((2, 3), goal) for goal in others), classic((2, 3, 3), Total(7))]
+    totals += [classic((2, 3, 3), goal) for goal in (Total(7), Total(4, (0, 2)))]
+    return [*totals, *(classic((2, 3), goal) for goal in others)]
 
 
 def small_puzzles() -> list[Task]:
@@ -127,7 +128,9 @@ def _random_puzzle(rng: random.Random) -> Task:
 
 def _goal_met_by(wanted: State, task: Task, rng: random.Random) -> Condition:
     partial = max(task.jugs, key=lambda jug: 0 < wanted[jug] < task.capacities[jug])
-    goals: list[Condition] = [Target(wanted[partial], (partial,)), Levels(wanted), Total(sum(wanted)), Amounts(wanted)]
+    # Some totals leave out the first jug, to catch a plug-in which assumes that every jug counts.
+    total = Total(sum(wanted[1:]), tuple(task.jugs[1:])) if len(wanted) > 2 and wanted[0] else Total(sum(wanted))
+    goals: list[Condition] = [Target(wanted[partial], (partial,)), Levels(wanted), total, Amounts(wanted)]
     return rng.choice(goals)
 
 

@@ -50,8 +50,8 @@ def _without(task: Task, gone: int) -> Task:
 
     goal = task.goal
     match goal:
-        case Target(amount, jugs):
-            goal = Target(amount, tuple(jug - (jug > gone) for jug in jugs if jug != gone) or (0,))
+        case Target(_, jugs) | Total(_, tuple(jugs)):
+            goal = replace(goal, jugs=tuple(renumbered(jug) for jug in jugs if jug != gone) or (0,))
         case Levels(levels):
             goal = Levels(levels[:gone] + levels[gone + 1 :])
         case Amounts(amounts):

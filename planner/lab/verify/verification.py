@@ -173,8 +173,8 @@ def _puzzle(task: Task, names: Sequence[str] | None) -> Puzzle:
             goal = Goal(target=amount, jugs=jugs if len(jugs) < len(task.jugs) else None)
         case Levels(levels):
             goal = Goal(levels=levels)
-        case Total(amount):
-            goal = Goal(total=amount)
+        case Total(amount, jugs):
+            goal = Goal(total=amount, jugs=jugs)
         case Amounts(amounts):
             goal = Goal(amounts=amounts)
         case Where(text):

@@ -105,6 +105,8 @@ def test_met_at_start_means_no_moves():
         (Puzzle([3, 5], Goal(target=6)), "the largest jug holds 5, and 6 does not fit"),
         (Puzzle([3, 5], Goal(target=4, jugs=[0])), "the largest jug that counts holds 3, and 4 does not fit"),
         (Puzzle([6, 7], Goal(total=20)), "the jugs together hold 13, and 20 does not fit"),
+        (Puzzle([6, 7, 9], Goal(total=14, jugs=[0, 1])), "the jugs that count together hold 13, and 14 does not fit"),
+        (Puzzle([3, 5], Goal(total=4, jugs=[0])), "the goal puts 4 in a jug of 3, where it does not fit"),
         (Puzzle([3, 5], Goal(levels=[4, None])), "the goal puts 4 in a jug of 3, where it does not fit"),
         (Puzzle([3, 5], Goal(amounts=[4, 4])), "they need 2 jugs that each hold at least 4"),
         (Puzzle([3, 5], Goal(target=4), start=[3, 0], tap=False), "no water can be added to the 3 at the start"),
