@@ -125,9 +125,9 @@ def test_cells_give_their_range_and_the_share_solved():
         ([0.135], [0.143], False),
         ([0.01], [0.09], False),  # Nine times as long, but one delay would explain it.
         ([1], [2], False),
-        ([1], [2.2], True),
-        ([1] * 4, [1.4] * 4, True),
-        ([1] * 4, [1.3] * 4, False),
+        ([1], [2.3], True),
+        ([1] * 4, [1.6] * 4, True),
+        ([1] * 4, [1.4] * 4, False),
         ([1] * 4, [9, 9, 9, 1.1], False),
         ([9.9], [None], False),  # The limit is 10 s.
         ([4], [None], True),

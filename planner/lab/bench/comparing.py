@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from jugplan.lab.bench.runs import Run, grouped
 
-NOISE_SECONDS = 0.1
-"""A busy machine can delay any run by about this much."""
+NOISE_SECONDS = 0.25
+"""A busy machine can delay even the shortest run by a tenth of a second. This leaves room above that."""
 
 
 def par2(runs: Sequence[Run]) -> float:
