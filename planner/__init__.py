@@ -60,6 +60,7 @@ _ON_FIRST_USE = {
     "Generated": "jugplan.questions.generate",
     "ListedPlan": "jugplan.questions.plans",
     "Request": "jugplan.questions.sampling",
+    "StartExploration": "jugplan.questions.starts",
 }
 """These names are imported from their modules only when they are used, which keeps `import jugplan` quick."""
 
@@ -77,6 +78,7 @@ if TYPE_CHECKING:
     from jugplan.questions.generate import Generated
     from jugplan.questions.plans import ListedPlan
     from jugplan.questions.sampling import Request
+    from jugplan.questions.starts import StartExploration
 else:
 
     def __getattr__(name: str) -> object:
@@ -91,7 +93,8 @@ else:
 __all__ = [
     "Attempt", "Benchmark", "CertificateCheck", "Check", "Closest", "Disagreement", "EncodingInfo", "Entry",
     "Exploration", "Fault", "Generated", "Goal", "InputError", "LimitReached", "ListedPlan", "Move", "Options",
-    "PluginError", "Progress", "Proof", "Puzzle", "Request", "Result", "Svg", "TooLarge", "Verification", "bench",
-    "check", "check_certificate", "closest", "explore", "export", "generate", "list_encodings", "load", "load_batch",
-    "moves", "plan_page", "plans", "solve", "state_graph", "verify", "write_certificate", "write_proof",
+    "PluginError", "Progress", "Proof", "Puzzle", "Request", "Result", "StartExploration", "Svg", "TooLarge",
+    "Verification", "bench", "check", "check_certificate", "closest", "explore", "export", "generate", "list_encodings",
+    "load", "load_batch", "moves", "plan_page", "plans", "solve", "state_graph", "verify", "write_certificate",
+    "write_proof",
 ]  # fmt: skip

@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, TypeVar, Unpack, overload
 
-from jugplan.model import InputError, Move, Options, Puzzle, Result
+from jugplan.model import Amount, InputError, Move, Options, Puzzle, Result
 from jugplan.model.errors import unknown
 from jugplan.model.events import OnProgress
 from jugplan.model.options import OptionKeywords
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from jugplan.questions.generate import Generated
     from jugplan.questions.plans import ListedPlan
     from jugplan.questions.sampling import Request, RequestKeywords
+    from jugplan.questions.starts import StartExploration
 
 PuzzleLike: TypeAlias = "Puzzle | Mapping[str, Any] | Generated | Entry"
 """A Puzzle, a dict with the keys of a puzzle file, or an item from `generate` or `load_batch`."""
@@ -116,13 +117,34 @@ def check(
     return check_plan(_puzzle(puzzle), plan, _settings(Options, options, changes), numbering=numbering)
 
 
+@overload
 def explore(
-    puzzle: PuzzleLike, *, max_states: int | None = None, time_limit: float = Options.time_limit, totals: bool = False
-) -> Exploration:
-    """The reachable states by layer, and the fewest moves and least cost of every amount."""
-    from jugplan.questions.explore import MAX_STATES, explore_puzzle
+    puzzle: PuzzleLike, *, max_states: int | None = None, time_limit: float = ..., totals: bool = False
+) -> Exploration: ...
+@overload
+def explore(
+    puzzle: PuzzleLike, *, starts: Amount, max_states: int | None = None, time_limit: float = ...
+) -> StartExploration: ...
+def explore(
+    puzzle: PuzzleLike,
+    *,
+    starts: Amount | None = None,
+    max_states: int | None = None,
+    time_limit: float = Options.time_limit,
+    totals: bool = False,
+) -> Exploration | StartExploration:
+    """The reachable states by layer, and the fewest moves and least cost of every amount.
 
-    return explore_puzzle(_puzzle(puzzle), MAX_STATES if max_states is None else max_states, time_limit, totals=totals)
+    With `starts`, it finds instead how many moves the goal takes from each start that holds that much water in all.
+    """
+    from jugplan.questions.explore import explore_puzzle
+    from jugplan.questions.starts import explore_starts
+
+    if starts is None:
+        return explore_puzzle(_puzzle(puzzle), max_states, time_limit, totals=totals)
+    if totals:
+        raise InputError("totals: does not go with starts")
+    return explore_starts(_puzzle(puzzle), starts, max_states, time_limit)
 
 
 def generate(request: Request | None = None, **changes: Unpack[RequestKeywords]) -> Iterator[Generated]:

@@ -14,7 +14,14 @@ from jugplan.marking.report import check_lines
 from jugplan.model import Amount, Plan, Puzzle, Result, State
 from jugplan.model.amounts import written
 from jugplan.questions.explore import Exploration
-from jugplan.questions.explore_report import amount_tables, conclusion_lines, exploration_lines
+from jugplan.questions.explore_report import (
+    amount_tables,
+    conclusion_lines,
+    exploration_lines,
+    start_conclusion_lines,
+    start_lines,
+)
+from jugplan.questions.starts import StartExploration
 from jugplan.reference.replay import replay
 
 _Item = TypeVar("_Item")
@@ -32,6 +39,8 @@ def terminal_text(value: object) -> str:
             return "\n".join(chain(trace_lines(puzzle, value.legal_moves), [""], check_lines(puzzle, value)))
         case Exploration(puzzle=puzzle):
             return "\n".join(exploration_lines(puzzle, value))
+        case StartExploration():
+            return "\n".join(start_lines(value))
     return repr(value)
 
 
@@ -75,6 +84,12 @@ def _parts(value: object) -> Iterator[str | Table]:
             yield _layers(value, new_amounts)
             yield from (_amounts(*table) for table in others)
             yield from conclusion_lines(puzzle, value, _MOST_ITEMS)
+        case StartExploration(puzzle=puzzle, starts=starts):
+            yield rules_text(puzzle)
+            if starts and starts.by_moves:
+                rows = _rows(starts.by_moves, len(starts.by_moves), lambda *row: list(map(Cell, row)), "more row")
+                yield Table(["moves", "starts"], rows)
+            yield from start_conclusion_lines(value, _MOST_ITEMS)
         case _:
             yield repr(value)
 

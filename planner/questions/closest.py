@@ -20,7 +20,6 @@ from jugplan.model import (
     Total,
 )
 from jugplan.model.amounts import written
-from jugplan.model.assumptions import refuse_rule
 from jugplan.model.events import OnProgress, PlanFound, Stopped, Unsolvable
 from jugplan.model.ranges import check_choice, check_whole
 from jugplan.model.wording import counted
@@ -86,7 +85,6 @@ def closest(
 
     Of two equally near, the one with the better plan wins, and then the smaller.
     """
-    refuse_rule(puzzle.task, "closest")
     if within is not None:
         check_whole("within", within, 0, 10**9)
     check_choice("side", side, Side)

@@ -12,6 +12,7 @@ from typing import Any, cast
 from jugplan.arithmetic.pouring import make_move
 from jugplan.arithmetic.scaling import scaled
 from jugplan.model import InputError, Options, Plan, State, Task
+from jugplan.model.assumptions import ORDINARY_MOVES
 from jugplan.model.events import Event, PlanFound, Stopped
 from jugplan.plugins import registry
 from jugplan.solving.costs import CostEncoding
@@ -37,7 +38,7 @@ def list_plans(task: Task, options: Options, fewest: int, hint: Plan, shortest_o
     `hint` is empty, or a shortest plan of the solver's own, whose variations are tried first.
     """
     task, options = scaled(task) if options.bounds else task, registry.loaded(options)
-    encoding = registry.load(options.encoding or (registry.DEFAULT if task.rule else DEFAULT))
+    encoding = registry.load(options.encoding or (DEFAULT if ORDINARY_MOVES.holds_for(task) else registry.DEFAULT))
     if encoding.keeps == "some-best-plan":
         raise InputError(f"encoding: {encoding.name} keeps only some best plan, so it cannot list them all")
     check_size(encoding, task, fewest)

@@ -1,16 +1,17 @@
 """Everything that a puzzle's jugs can do: the reachable states, and the fewest moves and least cost of each amount."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from jugplan.arithmetic.scaling import common_divisor
-from jugplan.model import Amount, Budget, LimitReached, Options, Puzzle, State, Task
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model import Amount, Budget, LimitReached, Move, Options, Puzzle, State, Task
 from jugplan.model.display import Displayable
 from jugplan.model.ranges import check_whole
+from jugplan.model.task import AddedRule
 from jugplan.reference.rules import meets_goal
 from jugplan.reference.search import Parents, best_first, breadth_first
 
@@ -50,7 +51,7 @@ class Exploration(Displayable):
     total_costs: Mapping[Amount, Amount] | None = field(hash=False)
     """Like `amounts`, `hardest` and `costs`, for all jugs together. None unless totals were asked for."""
     step: Amount
-    """Every level of every reachable state is a multiple of this, even in a partial answer."""
+    """Every level of every reachable state is a multiple of this, even in a partial answer. Under a rule it is 1."""
     missing: tuple[tuple[Amount, Amount], ...] | None
     """The multiples of `step` up to the largest capacity that no jug can hold, as ranges with both ends included."""
     goal_states: tuple[GoalState, ...] | None
@@ -59,11 +60,10 @@ class Exploration(Displayable):
 
 
 def explore_puzzle(
-    puzzle: Puzzle, max_states: int = MAX_STATES, time_limit: float = Options.time_limit, *, totals: bool = False
+    puzzle: Puzzle, max_states: int | None = None, time_limit: float = Options.time_limit, *, totals: bool = False
 ) -> Exploration:
     """Search breadth-first from the start, and then by cost if the puzzle minimizes something other than moves."""
-    refuse_rule(puzzle.task, "explore")
-    check_whole("max_states", max_states, 1)
+    check_whole("max_states", max_states := MAX_STATES if max_states is None else max_states, 1)
     task, budget = puzzle.task, Options(time_limit=time_limit).budget()
     by_moves = task.objective.counts_moves
     layers, reason = _layers(task, max_states, budget.share(1 if by_moves else 1 / 2), time_limit)
@@ -78,7 +78,7 @@ def explore_puzzle(
         least, least_totals = _least_costs(task, set(fewest), set(fewest_totals), most_expanded, left)
         if not reason and (len(least), len(least_totals)) != (len(fewest), len(fewest_totals)):
             reason = _OUT_OF_TIME.format("costs", time_limit)
-    held, step = sorted(fewest), common_divisor(task)
+    held, step = sorted(fewest), 1 if task.rule else common_divisor(task)
     amount = cache(task.amount) if task.places else int
 
     def table(found: dict[int, int], value: Callable[[int], _Value]) -> dict[Amount, _Value]:
@@ -132,14 +132,31 @@ def _least_costs(
     """The least costs of these levels and totals. States come cheapest first, so a cost is exact once it is found."""
     of_levels: dict[int, int] = {}
     of_totals: dict[int, int] = {}
-    for cost, state in islice(best_first(task, {}), most_expanded):
-        for level in levels.intersection(state):
-            of_levels.setdefault(level, cost)
-        if sum(state) in totals:
-            of_totals.setdefault(sum(state), cost)
-        if budget.expired or (len(of_levels), len(of_totals)) == (len(levels), len(totals)):
-            break
+    with suppress(LimitReached):
+        for cost, state in islice(best_first(_timed(task, budget), {}), most_expanded):
+            for level in levels.intersection(state):
+                of_levels.setdefault(level, cost)
+            if sum(state) in totals:
+                of_totals.setdefault(sum(state), cost)
+            if budget.expired or (len(of_levels), len(of_totals)) == (len(levels), len(totals)):
+                break
     return of_levels, of_totals
+
+
+class _TimedRule:
+    """A rule that checks the clock before each move. A user's code may be so slow that once a state is too seldom."""
+
+    def __init__(self, rule: AddedRule, budget: Budget) -> None:
+        self._rule, self._budget = rule, budget
+
+    def after(self, state: State, move: Move) -> State:
+        self._budget.check()
+        return self._rule.after(state, move)
+
+
+def _timed(task: Task, budget: Budget) -> Task:
+    """The task for a search, which uses nothing of a rule but `after`."""
+    return replace(task, rule=cast(AddedRule, _TimedRule(task.rule, budget))) if task.rule else task
 
 
 def _printing_seconds(task: Task) -> float:
@@ -160,7 +177,7 @@ def _layers(task: Task, max_states: int, budget: Budget, time_limit: float) -> t
             raise LimitReached(_OUT_OF_TIME.format("states", time_limit))
 
     try:
-        for depth, state in breadth_first(task, parents, check_time):
+        for depth, state in breadth_first(_timed(task, budget), parents, check_time):
             if len(parents) > max_states:
                 raise LimitReached(f"there are more than the limit of {max_states:,} states")
             if depth == len(layers):

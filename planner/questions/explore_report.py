@@ -10,6 +10,7 @@ from jugplan.formats.results import FORMAT
 from jugplan.model import Amount, Puzzle
 from jugplan.model.amounts import written
 from jugplan.questions.explore import Exploration
+from jugplan.questions.starts import StartExploration
 
 _Row = TypeVar("_Row")
 _MOST_ROWS = 30
@@ -51,6 +52,29 @@ def conclusion_lines(puzzle: Puzzle, found: Exploration, most: int | None) -> It
     if not puzzle.task.objective.counts_moves:
         yield f"Each cost is that of a plan with {puzzle.task.objective.aim}."
     yield from free_move_lines(puzzle, most)
+
+
+def start_lines(found: StartExploration, width: int | None = None) -> Iterator[str]:
+    """The report on the starts. With a terminal's `width`, long tables and lists are abbreviated."""
+    yield rules_text(found.puzzle)
+    if found.starts and (by_moves := found.starts.by_moves):
+        yield from ("", "moves     starts")
+        yield from _table(range(len(by_moves)), lambda moves: f"{moves:>5}  {by_moves[moves]:>9,}", width, "more row")
+        yield ""
+    yield from start_conclusion_lines(found, None if width is None else _MOST_ITEMS)
+
+
+def start_conclusion_lines(found: StartExploration, most: int | None) -> Iterator[str]:
+    """How many starts have a plan, and which are hardest. That list is cut after `most` items."""
+    if found.starts is None:
+        yield f"No answer: {found.reason}."
+        return
+    by_moves, unsolvable, hardest = found.starts
+    yield f"Goal: {goal_text(found.puzzle)}."
+    yield f"Starts that hold {written(found.water)} in all: {sum(by_moves):,} with a plan, {unsolvable:,} with none."
+    if hardest:
+        named, moves = listed(map(state_text, hardest), most=most), counted(len(by_moves) - 1, "move")
+        yield f"Hardest start{'s' if len(hardest) > 1 else ''}, with {moves}: {named}."
 
 
 def _layer_table(found: Exploration, width: int | None) -> Iterator[str]:
@@ -129,6 +153,11 @@ def _fitted(lead: str, items: Sequence[_Row], text: Callable[[_Row], str], gap: 
         words.pop()
         line = f"{lead}{gap.join(words)} and {len(items) - len(words):,} more"
     return line
+
+
+def start_data(found: StartExploration, identifier: Any = None) -> dict[str, Any]:
+    data = {"format": FORMAT, "id": identifier, "complete": found.complete, "reason": found.reason}
+    return data | {"states": found.states, "starts": found.starts and found.starts._asdict()}
 
 
 def exploration_data(found: Exploration, identifier: Any = None) -> dict[str, Any]:

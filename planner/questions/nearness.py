@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from jugplan.arithmetic.invariants import possible_remainders
-from jugplan.model import Plan, Target, Task, Total
+from jugplan.model import Plan, State, Target, Task, Total
 from jugplan.questions import Side
 from jugplan.reference.search import Route, best_routes
 
@@ -20,16 +20,26 @@ class Nearest:
     plan: Plan
 
 
+def _amounts(task: Task, levels: State) -> list[int]:
+    """What the goal's amount is compared with: the level of each jug that counts, or else their total."""
+    goal = task.goal
+    assert isinstance(goal, Target | Total)
+    if isinstance(goal, Target):
+        return [levels[jug] for jug in goal.jugs]
+    return [sum(levels[jug] for jug in goal.counted(task))]
+
+
 def candidates(task: Task, side: Side) -> Iterator[list[int]]:
     """The amounts that arithmetic does not rule out, in groups of equal distance from the goal, nearest first."""
     goal = task.goal
     assert isinstance(goal, Target | Total)
-    water = sum(task.start)
-    least = water if isinstance(goal, Total) and not task.can_empty else 0
-    most = max(task.capacities[jug] for jug in goal.jugs) if isinstance(goal, Target) else sum(task.capacities)
-    most = most if task.can_fill else min(most, water)
-
-    step, remainders = possible_remainders(task)
+    least, most = 0, max(_amounts(task, task.capacities))
+    step, remainders = 1, {0}
+    if not task.rule:  # A rule's moves may add water, lose it, or leave any remainder.
+        water, room_elsewhere = sum(task.start), sum(task.capacities) - most
+        least = max(water - room_elsewhere, 0) if isinstance(goal, Total) and not task.can_empty else 0
+        most = most if task.can_fill else min(most, water)
+        step, remainders = possible_remainders(task)
     top, bottom = min(goal.amount, most), max(goal.amount, least)
     below = [range(top - (top - remainder) % step, least - 1, -step) for remainder in remainders]
     above = [range(bottom + (remainder - bottom) % step, most + 1, step) for remainder in remainders]
@@ -53,7 +63,7 @@ def search_nearest(task: Task, side: Side, within: int | None, least_distance: i
 
     next_report = 0
     for visited, route in enumerate(takewhile(could_improve, best_routes(task, within))):
-        for amount in [route.state[jug] for jug in goal.jugs] if isinstance(goal, Target) else [sum(route.state)]:
+        for amount in _amounts(task, route.state):
             rank = (abs(amount - goal.amount), route.cost, route.moves, amount)
             allowed = {"both": True, "below": amount <= goal.amount, "above": amount >= goal.amount}[side]
             if allowed and (best is None or rank < best):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from jugplan.formats.puzzles import puzzle_data
 from jugplan.formats.results import digest
@@ -14,6 +14,7 @@ from jugplan.model.amounts import MAX_CAPACITY, checked_amount, written
 from jugplan.model.errors import quoted
 from jugplan.model.fields import MAX_JUGS
 from jugplan.model.ranges import check_choice, check_range, check_whole
+from jugplan.model.written_rule import WrittenRule
 
 GoalKind = Literal["target", "total", "levels", "amounts"]
 Start = Literal["empty", "full", "random"]
@@ -40,6 +41,7 @@ class RequestKeywords(TypedDict, total=False):
     minimize: ObjectiveName
     prices: Mapping[str, Amount] | None
     rates: Mapping[str, Amount] | None
+    rule: Mapping[str, Any] | WrittenRule | None
     time_limit: float | None
 
 
@@ -64,10 +66,12 @@ class Request:
     forbidden: int = 0
     """How many states to forbid, drawn at random."""
     target_in: Sequence[int | str] | None = None
-    """The jugs that count for a target: `--in`."""
+    """The jugs that count for a target or a total: `--in`."""
     minimize: ObjectiveName = "moves"
     prices: Mapping[str, Amount] | None = field(default=None, hash=False)
     rates: Mapping[str, Amount] | None = field(default=None, hash=False)
+    rule: Mapping[str, Any] | WrittenRule | None = field(default=None, hash=False)
+    """Moves to add, as in the `rule` table of a puzzle file."""
     time_limit: float | None = None
     """Seconds for the whole request. Without it, each puzzle may take 60."""
 
@@ -85,8 +89,10 @@ class Request:
         check_choice("goal", self.goal, GoalKind, "kind")
         if self.start is not None:
             check_choice("start", self.start, Start)
-        if self.target_in is not None and self.goal != "target":
-            raise InputError("in: only goes with a target goal")
+        if self.target_in is not None and self.goal not in ("target", "total"):
+            raise InputError("in: only goes with a target or total goal")
+        if not isinstance(self.rule, Mapping | WrittenRule | None):
+            raise InputError("rule: generate puts the rule in each line, so it must be a table of moves, not Python")
         self._sample(self.jug_range[0])  # The rules may name only jugs that every puzzle has.
         self._check_possible(self._sample(self.jug_range[1]))
 
@@ -114,10 +120,11 @@ class Request:
         return digest(*draws, self.first_levels, puzzle_data(self._sample(self.jug_range[0])))[:8]
 
     def _sample(self, jugs: int) -> Puzzle:
-        return self.with_rules([1] * jugs, Goal(target=1, jugs=self.target_in))
+        size = self.capacity[1] if self.rule else 1  # A rule that divides by `size(a) - 1` would refuse jugs of 1.
+        return self.with_rules([size] * jugs, Goal(target=1, jugs=self.target_in))
 
     def with_rules(self, capacities: Sequence[int], goal: Goal | None = None) -> Puzzle:
-        rules = {key: getattr(self, key) for key in ("tap", "drain", "ban", "minimize", "prices", "rates")}
+        rules = {key: getattr(self, key) for key in ("tap", "drain", "ban", "minimize", "prices", "rates", "rule")}
         return Puzzle(capacities, goal, **rules)
 
     def allows(self, optimum: Amount) -> bool:
@@ -130,11 +137,12 @@ class Request:
         least, task = self.cost_range[0], sample.task
         if least == 0 or self.unsolvable == 1:
             return
-        if not task.can_fill and self.first_levels == "empty":
+        if not (task.can_fill or task.rule) and self.first_levels == "empty":
             raise InputError("start: empty jugs with no tap can do nothing; choose full or random")
         if not any(task.objective.price(move) or task.rate(move) for move in task.moves):
             raise InputError(f"optimum: under these rules, no move counts towards {task.objective.aim}")
-        if self.goal == "total" and not (task.can_fill or task.can_empty):
+        counts_all = self.goal == "total" and getattr(task.goal, "jugs", ()) == tuple(task.jugs)
+        if counts_all and not (task.can_fill or task.can_empty or task.rule):
             raise InputError("goal: with no tap and no drain, the total never changes")
         if task.objective.counts_moves and least >= (states := (self.capacity[1] + 1) ** len(task.jugs)):
             raise InputError(f"optimum: such jugs have at most {states:,} states, so no best plan has {least:,} moves")
@@ -162,7 +170,7 @@ class Draft:
         self.puzzle = replace(request.with_rules(capacities), start=start, forbid=forbid)
         # The jugs that the goal is about. A goal about one level would be a target, so it has two or three if it can.
         self._watched = sorted(rng.sample(range(jugs), rng.randint(min(2, jugs), min(3, jugs))))
-        if request.goal == "target":
+        if request.goal in ("target", "total"):
             sample = replace(self.puzzle, goal=Goal(target=0, jugs=request.target_in))
             self._watched = list(getattr(sample.task.goal, "jugs", ()))
 
@@ -171,7 +179,7 @@ class Draft:
             case "target":
                 return [(state[jug],) for jug in self._watched]
             case "total":
-                return [(sum(state),)]
+                return [(sum(state[jug] for jug in self._watched),)]
             case "levels":
                 return [tuple(state[jug] for jug in self._watched)]
         return combinations(sorted(state), len(self._watched))
@@ -184,11 +192,12 @@ class Draft:
         return self._rng.choice(list(self.goals_met(state)))
 
     def asking_for(self, values: Values) -> Puzzle:
+        jugs = None if self._request.target_in is None else self._watched
         match self._request.goal:
             case "target":
-                goal = Goal(target=values[0], jugs=None if self._request.target_in is None else self._watched)
+                goal = Goal(target=values[0], jugs=jugs)
             case "total":
-                goal = Goal(total=values[0])
+                goal = Goal(total=values[0], jugs=jugs)
             case "levels":
                 goal = Goal(levels=list(map(dict(zip(self._watched, values, strict=True)).get, self.puzzle.task.jugs)))
             case "amounts":
@@ -204,8 +213,9 @@ class Draft:
         return sorted(self._rng.sample(sizes, jugs) if len(sizes) >= jugs else self._rng.choices(sizes, k=jugs))
 
     def _draw_state(self) -> State:
-        """A state in which some jug is empty or full, as after any move."""
+        """A state in which some jug is empty or full, as after any ordinary move. Under a rule, any state."""
         levels = [self._rng.randint(0, capacity) for capacity in self._capacities]
-        jug = self._rng.randrange(len(levels))
-        levels[jug] = self._rng.choice([0, self._capacities[jug]])
+        if not self._request.rule:
+            jug = self._rng.randrange(len(levels))
+            levels[jug] = self._rng.choice([0, self._capacities[jug]])
         return tuple(levels)

@@ -1,9 +1,9 @@
 """The whole graph of states, and each state's distance to the goal."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from jugplan.model import Task
+from jugplan.model import State, Task
 from jugplan.reference.rules import meets_goal, move_cost, successors
 
 COST_UNIT = 2**32
@@ -13,9 +13,10 @@ COST_UNIT = 2**32
 class StateGraph:
     """Iterate over `build()` to fill it in. States are numbered from the start, which is 0. No move leaves a goal."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Task, starts: Sequence[State] | None = None) -> None:
+        """`starts` take the place of the task's start, and get the first numbers."""
         self.task = task
-        self.numbers = {task.start: 0}
+        self.numbers = {start: number for number, start in enumerate([task.start] if starts is None else starts)}
         self.weights: list[dict[int, int]] = []
         """For each state, the weight of the move to each successor."""
         self.edges = 0
@@ -24,7 +25,7 @@ class StateGraph:
 
     def build(self) -> Iterator[None]:
         """Yields after each state, so that the caller can give up or do other work."""
-        task, states, goals = self.task, [self.task.start], []
+        task, states, goals = self.task, list(self.numbers), []
         detours: dict[int, dict[int, int]] = {}
         for number, state in enumerate(states):
             if number in detours:

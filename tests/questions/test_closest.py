@@ -30,7 +30,8 @@ def makeable(task, within=None):
             break
     amounts = {}
     for state, value in best.items():
-        for amount in [state[jug] for jug in task.goal.jugs] if isinstance(task.goal, Target) else [sum(state)]:
+        levels = [state[jug] for jug in task.goal.jugs or task.jugs]
+        for amount in levels if isinstance(task.goal, Target) else [sum(levels)]:
             amounts[amount] = min(amounts.get(amount, value), value)
     return amounts
 

@@ -72,6 +72,7 @@ def test_ids_differ_between_requests_but_not_with_the_time_limit():
     changes = [{}, {"count": 2}, {"jugs": (3, 4)}, {"capacity": (2, 9)}, {"optimum": (2, 9)}, {"unsolvable": 0.1}]
     changes += [{"start": "full"}, {"drain": False}, {"ban": ["fill 0"]}, {"forbidden": 1}, {"target_in": [0]}]
     changes += [{"minimize": "drawn"}, {"prices": {"*": 1}}, {"prices": {"*": 2}}, {"rates": {"*": 1}}]
+    changes += [{"rule": {"set a": {"then": {"a": level}}}} for level in (1, 2)]
     ids = [next(generate(Request(**change))).id for change in changes]
     assert len(set(ids)) == len(ids)
     assert next(generate(Request(time_limit=99, jugs=(3, 3), unsolvable=0))).id == ids[0]

@@ -10,22 +10,23 @@ from jugplan.cli.command import Subcommand, limit_option, output_option
 from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
+from jugplan.formats import flags
 from jugplan.formats.files import Entry
 from jugplan.formats.results import json_line
 from jugplan.formats.stdout import say, stdout
-from jugplan.model import Options, Puzzle
-from jugplan.questions.explore import MAX_STATES, explore_puzzle
+from jugplan.model import InputError, Options, Puzzle
+from jugplan.model.amounts import checked_amount
+from jugplan.questions.explore import explore_puzzle
 
 
 @click.command("explore", cls=Subcommand, short_help="List the reachable states and amounts.")
 @puzzle_flags
+@click.option("--starts", metavar="WATER", help="Find the hardest of all starts that hold this much. Needs a goal.")
 @limit_option(
     "--max-states",
     type=int,
-    default=MAX_STATES,
-    show_default=True,
     metavar="N",
-    help="With more states than this, give a partial answer.",
+    help="With more states than this, give a partial answer.  [default: 1000000; 5000000 with --starts]",
 )
 @solver_flags("time_limit")
 @output_option("--totals", is_flag=True, help="Also list what all jugs together can hold.")
@@ -34,7 +35,8 @@ from jugplan.questions.explore import MAX_STATES, explore_puzzle
 @output_option("--json", "as_json", is_flag=True, help="Print one line of JSON for each puzzle.")
 def command(
     source: PuzzleSource,
-    max_states: int,
+    starts: str | None,
+    max_states: int | None,
     options: Options,
     totals: bool,
     svg: str | None,
@@ -46,7 +48,21 @@ def command(
     No goal is needed. If you give one, the reachable states that meet it are listed too.
     """
     from jugplan.pictures.graph import check_drawable, state_graph
-    from jugplan.questions.explore_report import exploration_data, exploration_lines
+    from jugplan.questions.explore_report import exploration_data, exploration_lines, start_data, start_lines
+    from jugplan.questions.starts import explore_starts
+
+    width = shutil.get_terminal_size().columns if stdout().isatty() and not everything else None
+    if starts is not None:
+        if totals or svg is not None:
+            raise InputError(f"{'--totals' if totals else '--svg'}: does not go with --starts")
+        water = checked_amount(flags.number(starts, "starts"), "starts")
+
+        def compare_starts(entry: Entry, puzzle: Puzzle) -> int:
+            found = explore_starts(puzzle, water, max_states, options.time_limit)
+            say(json_line(start_data(found, entry.id)) if as_json else "\n".join(start_lines(found, width)))
+            return exits.SUCCESS if found.complete else exits.LIMIT
+
+        return answer_each(source.entries(), compare_starts, source.is_batch, as_json)
 
     def explore(entry: Entry, puzzle: Puzzle) -> int:
         if svg is not None:
@@ -59,7 +75,6 @@ def command(
         if as_json:
             say(json_line(exploration_data(found, entry.id)))
         else:
-            width = shutil.get_terminal_size().columns if stdout().isatty() and not everything else None
             stdout().writelines(f"{line}\n" for line in exploration_lines(puzzle, found, width))
         return exits.SUCCESS if found.complete else exits.LIMIT
 

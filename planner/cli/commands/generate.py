@@ -17,6 +17,7 @@ from jugplan.formats.stdout import say, stdout
 from jugplan.model import Amount, InputError, ObjectiveName
 from jugplan.model.amounts import checked_amount
 from jugplan.model.errors import quoted
+from jugplan.plugins.registry import load_rule
 from jugplan.questions.sampling import GoalKind, Request, Start
 
 
@@ -37,14 +38,15 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @puzzle_option("--drain/--no-drain", default=True, help="Whether jugs can be emptied.")
 @puzzle_option("--ban", multiple=True, metavar='"fill 0"', help="A move that may not be made. Repeatable.")
 @puzzle_option("--forbidden", type=int, default=0, metavar="N", help="Forbid up to N random states in each puzzle.")
-@puzzle_option("--in", "target_in", metavar="JUGS", help="Only these jugs count for a target.")
+@puzzle_option("--in", "target_in", metavar="JUGS", help="Only these jugs count for a target or a total.")
 @puzzle_option("--minimize", type=click.Choice(get_args(ObjectiveName)), default="moves", help="What a plan costs.")
 @puzzle_option("--price", "prices", multiple=True, metavar='"fill *=4"', help="What these moves cost each. Repeatable.")
 @puzzle_option("--rate", "rates", multiple=True, metavar='"empty *=2"', help="Their cost for each unit. Repeatable.")
+@puzzle_option("--rule", metavar="FILE.toml", help="Add the moves of this file's rule.")
 @limit_option("--time-limit", type=float, metavar="S", help="Seconds for all puzzles.  [default: 60 for each]")
 @output_option("-o", "--output", metavar="FILE", help="Write the puzzles to this file.")
 @output_option("--json", is_flag=True, expose_value=False, help="Has no effect: the output is always JSON.")
-def command(target_in: str | None, output: str | None, **settings: Any) -> int:
+def command(target_in: str | None, rule: str | None, output: str | None, **settings: Any) -> int:
     """Make distinct puzzles with their proved answers, one line of JSON each.
 
     Jugs are numbered from the smallest. The lines are ready for solve, check and bench.
@@ -55,6 +57,7 @@ def command(target_in: str | None, output: str | None, **settings: Any) -> int:
     settings |= {key: _span(settings[key], key) for key in ("jugs", "capacity")}
     settings["optimum"] = Request.optimum if settings["optimum"] is None else _span(settings["optimum"], "optimum")
     settings |= {key: flags.tariff(settings[key], key) for key in ("prices", "rates")}
+    settings["rule"] = None if rule is None else load_rule(rule)
     request = Request(target_in=None if target_in is None else flags.names(target_in), **settings)
     with ExitStack() as stack:
         write: Callable[[str], None] = _print_at_once
