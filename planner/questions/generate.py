@@ -11,13 +11,14 @@ from functools import partial
 from typing import Literal
 
 from jugplan.arithmetic.invariants import solvability, violated_invariant
-from jugplan.arithmetic.scaling import one_jug_goals
+from jugplan.arithmetic.scaling import one_jug_goals, scaled
 from jugplan.engines.table import ENGINES
 from jugplan.model import Amount, Budget, Disagreement, LimitReached, Options, Plan, Puzzle, Result, State, Task
 from jugplan.model.amounts import written
 from jugplan.model.events import LowerBound, PlanFound, Solvable, Unsolvable, Working
 from jugplan.portfolio.state import SolveState
 from jugplan.questions.sampling import Draft, Request, Values
+from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.search import Parents, best_first, plan_to
 from jugplan.runtime.runner import Job, stream
 
@@ -51,20 +52,25 @@ def generate(request: Request) -> Iterator[Generated]:
     rng = random.Random(request.seed)
     unsolvable = set(rng.sample(range(request.count), round(request.count * request.unsolvable)))
     sampler, prefix = _Sampler(request, rng), f"{request.goal}-{request.seed}-{request.fingerprint()}"
+    only_multiples_left: set[bool] = set()  # True stands for the unsolvable puzzles, and False for the others.
     for number in range(request.count):
         if request.time_limit is None:
             sampler.budget = Options().budget()
-        sampler.work, made = 0, None
+        sampler.work, sampler.passed_a_multiple, made = 0, False, None
+        sampler.allows_multiples = (number in unsolvable) in only_multiples_left
         try:
             while made is None:
                 sampler.budget.check()
+                if sampler.work > _PATIENCE and sampler.passed_a_multiple and not sampler.allows_multiples:
+                    only_multiples_left.add(number in unsolvable)
+                    sampler.work, sampler.allows_multiples = 0, True
                 if sampler.work > _PATIENCE:
                     raise LimitReached(_nothing_found(request, number, number in unsolvable))
                 made = sampler.unsolvable() if number in unsolvable else sampler.solvable()
             generated = _checked(f"{prefix}-{number + 1}", made, sampler.budget)
         except LimitReached as limit:
             raise LimitReached(f"gave up after {number:,} of {request.count:,} puzzles: {limit}") from None
-        sampler.used.add(made.puzzle)
+        sampler.remember(made)
         with sampler.budget.paused():
             yield generated
 
@@ -82,10 +88,27 @@ class _Sampler:
 
     def __init__(self, request: Request, rng: random.Random) -> None:
         self.request, self.rng = request, rng
-        self.used: set[Puzzle] = set()
+        self._used: dict[Puzzle, _Answer] = {}
+        self._shapes: set[object] = set()
+        self.allows_multiples = self.passed_a_multiple = False
         self.work = 0
         self.budget = Budget(request.time_limit or Options.time_limit, Options.memory_limit)
         self._had_hard_draw = False
+
+    def remember(self, answer: _Answer) -> None:
+        self._used[answer.puzzle] = answer
+        self._shapes.add(_shape(answer.puzzle))
+
+    def _is_new(self, puzzle: Puzzle) -> bool:
+        if puzzle in self._used:
+            return False
+        is_multiple = _shape(puzzle) in self._shapes
+        self.passed_a_multiple |= is_multiple
+        return self.allows_multiples or not is_multiple
+
+    def _shares_a_plan(self, new: _Answer) -> bool:
+        others = self._used.values() if self.request.distinct_plans else ()
+        return any(_solves(new.plan, old.puzzle) or _solves(old.plan, new.puzzle) for old in others)
 
     def solvable(self) -> _Answer | None:
         """Aim at a random goal. If that does not suit the request, take a goal that the search met on the way."""
@@ -97,13 +120,15 @@ class _Sampler:
         beyond_search = searched.cut_short and aim not in searched.best and not (suitable and self._had_hard_draw)
         if beyond_search and (method := _best_method(draft.asking_for(aim))) != "search":
             answer = self._counted(draft) if method == "counting" else self._regressed(draft, aim, not suitable)
-            if answer:
+            if answer and not self._shares_a_plan(answer):
                 return answer
         self.rng.shuffle(suitable)
         for values in sorted(suitable, key=lambda values: values != aim):
-            if (puzzle := draft.asking_for(values)) not in self.used:
+            if self._is_new(puzzle := draft.asking_for(values)):
                 cost, state = searched.best[values]
-                return _Answer(puzzle, plan_to(puzzle.task, searched.parents, state), cost, "search")
+                answer = _Answer(puzzle, plan_to(puzzle.task, searched.parents, state), cost, "search")
+                if not self._shares_a_plan(answer):
+                    return answer
             self.work += _DRAFT_WORK
         return None
 
@@ -114,7 +139,7 @@ class _Sampler:
         puzzle = draft.asking_for(aim)
         self.work += _DRAFT_WORK
         argued = violated_invariant(puzzle.task)
-        if puzzle in self.used or (not argued and solvability(puzzle.task)):
+        if not self._is_new(puzzle) or (not argued and solvability(puzzle.task)):
             return None
         searched = self._search(draft, aim, whatever_it_costs=True)
         if aim in searched.best:
@@ -162,7 +187,7 @@ class _Sampler:
     def _regressed(self, draft: Draft, aim: Values, may_redraw: bool) -> _Answer | None:
         """Try the goal with regression, which reaches much further than the search, even with bans."""
         work_before = self.work
-        while (puzzle := draft.asking_for(aim)) not in self.used:
+        while self._is_new(puzzle := draft.asking_for(aim)):
             found = self._regress(puzzle, self._longest)
             if found.status == "optimal" and found.plan is not None and self.request.allows(len(found.plan)):
                 return _Answer(puzzle, found.plan, len(found.plan), "regression")
@@ -181,7 +206,7 @@ class _Sampler:
         """Try random targets with counting, which is exact for them even where no search can finish."""
         for _ in range(_GOALS_PER_DRAFT):
             puzzle = draft.asking_for(draft.draw_goal())
-            if puzzle in self.used or violated_invariant(puzzle.task):
+            if not self._is_new(puzzle) or violated_invariant(puzzle.task):
                 continue
             self.work += _SOLVE_WORK
             state, _ = self._ask("counting", puzzle, self._longest)
@@ -207,6 +232,23 @@ class _Searched:
         self.best: dict[Values, tuple[Amount, State]] = {}
         """For each goal met so far, its optimum and the state where a best plan ends."""
         self.cut_short = False
+
+
+def _shape(puzzle: Puzzle) -> object:
+    """The puzzle's amounts in lowest terms, so that the jugs 3 and 5 with the target 4 match 6 and 10 with 8.
+
+    Under a rule or prices, two such puzzles may need different plans. Often they do not, so they match all the same.
+    """
+    task = scaled(replace(puzzle.task, rule=None))
+    return task.capacities, task.start, task.goal, task.forbidden
+
+
+def _solves(plan: Plan | None, puzzle: Puzzle) -> bool:
+    try:
+        verified_cost(puzzle.task, plan or ())
+    except BadPlan:
+        return False
+    return plan is not None
 
 
 def _brief_run(engine: Method, task: Task, shortest: Amount, longest: int) -> Iterator[tuple[SolveState, int]]:
@@ -280,6 +322,7 @@ def _nothing_found(request: Request, made: int, unsolvable: bool) -> str:
     low, high = written(least), written(most or 0)
     span = f"of {low} or more" if most is None else f"of {low}" if least == most else f"from {low} to {high}"
     wanted = "unsolvable puzzle" if unsolvable else f"puzzle with an optimum {span}"
+    wanted += " and a plan of its own" if request.distinct_plans and not unsolvable else ""
     ranges = "the capacity range" if unsolvable else "the capacity range or the optimum range"
     if made:
         return f"no new {wanted} was found; widen {ranges}, or ask for fewer"

@@ -12,7 +12,7 @@ from jugplan.formats.results import digest
 from jugplan.model import Amount, Goal, InputError, ObjectiveName, Options, Puzzle, State
 from jugplan.model.amounts import MAX_CAPACITY, checked_amount, written
 from jugplan.model.errors import quoted
-from jugplan.model.fields import MAX_JUGS
+from jugplan.model.fields import MAX_JUGS, checked_truth
 from jugplan.model.ranges import check_choice, check_range, check_whole
 from jugplan.model.written_rule import WrittenRule
 
@@ -32,6 +32,7 @@ class RequestKeywords(TypedDict, total=False):
     goal: GoalKind
     optimum: tuple[Amount | None, Amount | None]
     unsolvable: float
+    distinct_plans: bool
     start: Start | None
     tap: bool
     drain: bool
@@ -58,6 +59,8 @@ class Request:
     """In the objective's unit: moves, water or price. With no lower end, any cost above 0 will do."""
     unsolvable: float = 0.0
     """The share of puzzles with no plan."""
+    distinct_plans: bool = False
+    """No puzzle's plan solves another puzzle of the set."""
     start: Start | None = None
     """`full` fills the largest jug. The default is `empty`, or `full` if there is no tap."""
     tap: bool = True
@@ -86,6 +89,7 @@ class Request:
         share = self.unsolvable
         if isinstance(share, bool) or not isinstance(share, int | float) or not 0 <= share <= 1:
             raise InputError(f"unsolvable: expected a share from 0 to 1, such as 0.2, got {quoted(share)}")
+        checked_truth(self.distinct_plans, "distinct_plans")
         check_choice("goal", self.goal, GoalKind, "kind")
         if self.start is not None:
             check_choice("start", self.start, Start)
@@ -117,6 +121,8 @@ class Request:
     def fingerprint(self) -> str:
         """A hash of the settings that choose the puzzles, apart from the goal and the seed, which an id spells out."""
         draws = [self.count, self.jug_range, self.capacity, self.cost_range, float(self.unsolvable), self.forbidden]
+        if self.distinct_plans:
+            draws.append("distinct plans")
         return digest(*draws, self.first_levels, puzzle_data(self._sample(self.jug_range[0])))[:8]
 
     def _sample(self, jugs: int) -> Puzzle:

@@ -1,12 +1,13 @@
 """`generate`: the request is honoured, and the key is right."""
 
 import json
+import math
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, permutations
 
 import pytest
 from in_process import run
-from support import GOAL_KINDS, ROOT, at_least, json_lines, optimum
+from support import GOAL_KINDS, ROOT, WRITTEN_RULES, at_least, json_lines, optimum
 
 import jugplan
 from jugplan import Disagreement, InputError
@@ -15,7 +16,7 @@ from jugplan.formats.puzzles import puzzle_from
 from jugplan.model.errors import LimitReached
 from jugplan.questions.generate import generate
 from jugplan.questions.sampling import Request
-from jugplan.reference.replay import verified_cost
+from jugplan.reference.replay import BadPlan, verified_cost
 from jugplan.reference.search import best_first, plan_to
 from jugplan.runtime.runner import stream
 
@@ -72,7 +73,7 @@ def test_ids_differ_between_requests_but_not_with_the_time_limit():
     changes = [{}, {"count": 2}, {"jugs": (3, 4)}, {"capacity": (2, 9)}, {"optimum": (2, 9)}, {"unsolvable": 0.1}]
     changes += [{"start": "full"}, {"drain": False}, {"ban": ["fill 0"]}, {"forbidden": 1}, {"target_in": [0]}]
     changes += [{"minimize": "drawn"}, {"prices": {"*": 1}}, {"prices": {"*": 2}}, {"rates": {"*": 1}}]
-    changes += [{"rule": {"set a": {"then": {"a": level}}}} for level in (1, 2)]
+    changes += [{"rule": {"set a": {"then": {"a": level}}}} for level in (1, 2)] + [{"distinct_plans": True}]
     ids = [next(generate(Request(**change))).id for change in changes]
     assert len(set(ids)) == len(ids)
     assert next(generate(Request(time_limit=99, jugs=(3, 3), unsolvable=0))).id == ids[0]
@@ -155,6 +156,40 @@ def test_small_costs_and_decimal_ranges(span, least, most):
 def test_a_seed_gives_the_puzzles_that_it_gave_in_version_0_3_0():
     stored = (ROOT / "tests/questions/generated_by_0.3.0.jsonl").read_text()
     assert run("generate", "--count", 4, "--unsolvable", 0.25).stdout == stored
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"jugs": 2, "optimum": (4, 12)},
+        {"jugs": (2, 3), "goal": "total", "minimize": "poured", "unsolvable": 0.1},
+        {"jugs": 2, "optimum": (3, 9), "rule": WRITTEN_RULES["marks"]},
+    ],
+)
+def test_no_plan_solves_another_puzzle(settings):
+    def copies(**more):
+        made = at_least(14, generate(Request(count=14, capacity=(3, 12), **settings, **more)))
+        return sum(one.plan is not None and solves(one.plan, other.puzzle) for one, other in permutations(made, 2))
+
+    def solves(plan, puzzle):
+        try:
+            return verified_cost(puzzle.task, plan) >= 0
+        except BadPlan:
+            return False
+
+    assert copies() > copies(distinct_plans=True) == 0
+
+
+@pytest.mark.parametrize("settings", [{}, {"prices": {"*": 1}}, {"rule": WRITTEN_RULES["double"]}])
+def test_multiples_come_only_when_nothing_else_is_left(settings, monkeypatch):
+    monkeypatch.setattr("jugplan.questions.generate._PATIENCE", 200_000)
+    made = []
+    with pytest.raises(LimitReached, match="no new puzzle"):
+        made.extend(generate(Request(count=100, jugs=2, capacity=(1, 6), **settings)))
+    numbers = [(*item.puzzle.capacities, item.puzzle.goal.target) for item in made]
+    shapes = [tuple(number // math.gcd(*each) for number in each) for each in numbers]
+    different = len(set(shapes))
+    assert len(set(shapes[:different])) == different < len(set(numbers)) == len(made)
 
 
 def test_more_puzzles_than_there_are():

@@ -31,6 +31,7 @@ from jugplan.questions.sampling import GoalKind, Request, Start
 @puzzle_option("--goal", type=click.Choice(get_args(GoalKind)), default=Request.goal, help="The kind of goal.")
 @puzzle_option("--optimum", metavar="LOW..HIGH", help="The range of the best plan's cost.  [default: above 0]")
 @puzzle_option("--unsolvable", type=float, default=0.0, metavar="SHARE", help="The share with no plan, from 0 to 1.")
+@puzzle_option("--distinct-plans", is_flag=True, help="No puzzle's plan solves another of the set.")
 @puzzle_option(
     "--start", type=click.Choice(get_args(Start)), help="full: the largest jug.  [default: empty; full with --no-tap]"
 )
