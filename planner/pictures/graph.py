@@ -3,27 +3,20 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
-from itertools import pairwise, product
+from itertools import chain, islice, pairwise, product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from jugplan.arithmetic.scaling import common_divisor
-from jugplan.display.words import (
-    counted,
-    goal_text,
-    jug_titles,
-    listed,
-    plan_cost_text,
-    rules_text,
-    state_text,
-)
-from jugplan.model import InputError, Puzzle, State, Task
-from jugplan.model.assumptions import refuse_rule
+from jugplan.display.words import counted, goal_text, jug_titles, listed, plan_cost_text, state_text
+from jugplan.model import InputError, Plan, Puzzle, State, Task
+from jugplan.model.amounts import written
 from jugplan.pictures.bidi import names_isolated
+from jugplan.pictures.rules_in_words import added_move_lines, charge_lines, move_text, opening_text
 from jugplan.pictures.typesetting import Font
 from jugplan.reference.replay import replay, verified_cost
-from jugplan.reference.rules import meets_goal, successors
+from jugplan.reference.rules import meets_goal, move_cost, successors
 from jugplan.reference.search import Parents, best_plan, breadth_first, plan_to
 
 MAX_GRID_STEPS = 60
@@ -39,15 +32,20 @@ _TITLE, _SUBTITLE, _AXIS, _LABEL = Font(20, bold=True), Font(14), Font(14, bold=
 
 def check_drawable(puzzle: Puzzle) -> None:
     """Raises InputError, naming the cause, unless the states lie on a flat grid of a readable size."""
-    refuse_rule(puzzle.task, "the state graph")
     task = puzzle.task
     count = len(task.capacities)
     if count not in (2, 3) or (count == 3 and (task.can_fill or task.can_empty)):
         this = "3 jugs that can be filled or emptied" if count == 3 else counted(count, "jug")
         raise InputError(f"svg: the picture needs two jugs, or three with no tap and no drain; this has {this}")
-    if (steps := max(len(levels) - 1 for levels in _ranges(task))) > MAX_GRID_STEPS:
-        unit = task.written(common_divisor(task))
-        raise InputError(f"svg: the grid would be {steps:,} steps of {unit} across; the limit is {MAX_GRID_STEPS}")
+    # Only a search can tell what a rule does to the levels. It stops once there are more states than a grid can hold.
+    found = islice(breadth_first(task, {}), (MAX_GRID_STEPS + 1) ** 2 + 1 if task.rule else 1)
+    states = [state for _, state in found]
+    if count == 3 and len(set(map(sum, states))) > 1:
+        raise InputError("svg: the picture of three jugs needs their total to stay the same, and the rule changes it")
+    ranges = _ranges(task, states)
+    if (steps := max(map(len, ranges)) - 1) > MAX_GRID_STEPS:
+        size = f"at least {steps:,} steps of {task.written(ranges[0].step)}"
+        raise InputError(f"svg: the grid would be {size} across; the limit is {MAX_GRID_STEPS}")
 
 
 class Svg(str):
@@ -63,9 +61,10 @@ def state_graph(puzzle: Puzzle) -> Svg:
     return Svg(tostring(_Drawing(puzzle).svg, encoding="unicode") + "\n")
 
 
-def _ranges(task: Task) -> list[range]:
-    """The levels on the grid, for each jug."""
-    step, water, room = common_divisor(task), sum(task.start), sum(task.capacities)
+def _ranges(task: Task, states: Iterable[State]) -> list[range]:
+    """The levels on the grid, for each jug. The step is small enough for `states`, whatever moves led to them."""
+    step = math.gcd(common_divisor(task), *chain.from_iterable(states))
+    water, room = sum(task.start), sum(task.capacities)
     if len(task.capacities) == 2:
         return [range(0, capacity + 1, step) for capacity in task.capacities]
     return [range(max(0, water - room + capacity), min(capacity, water) + 1, step) for capacity in task.capacities]
@@ -78,9 +77,12 @@ class _Drawing:
         self.square = len(task.capacities) == 2
         self.parents: Parents = {}
         self.depths = {state: depth for depth, state in breadth_first(task, self.parents)}
-        path, claim = self._path()
+        plan, claim = self._plan()
+        path = [] if plan is None else [task.start, *replay(task, plan)]
+        self.priced = bool(plan and task.goal and not task.objective.counts_moves)
+        """Whether the path is a cheapest one, which may reach a state in more than the fewest moves."""
 
-        ranges = _ranges(task)
+        ranges = _ranges(task, self.depths)
         grid = [state for state in product(*ranges) if self.square or sum(state) == sum(task.start)]
         widest_label = max(_LABEL.width(self._levels(state)) for state in grid)
         cell = max(40.0, min(84.0, 640 / max(map(len, ranges))))
@@ -97,7 +99,14 @@ class _Drawing:
         def lines(text: str, font: Font, room: float = width - 2 * _EDGE) -> list[str]:
             return font.wrapped(self._shown(text), room)
 
-        title, subtitle = lines(claim, _TITLE), lines(f"{rules_text(puzzle)} {self._key()}", _SUBTITLE)
+        rules = [opening_text(puzzle), *added_move_lines(puzzle), *(charge_lines(puzzle) if task.goal else ())]
+        title, subtitle = (
+            lines(claim, _TITLE),
+            [line for text in [*rules, self._key()] for line in lines(text, _SUBTITLE)],
+        )
+        steps = list(self._step_texts(plan or (), path))
+        # An arrow shows neither a cost nor which added move it is, so the path is then listed as well.
+        listing = [line for step in steps for line in lines(step, _SUBTITLE)] if self.priced or task.rule else []
         indent = (width - span.real) / 2
         across_name: list[str] = []
         up_name: list[str] = []
@@ -108,14 +117,15 @@ class _Drawing:
         up_name_top = subtitle_top + _SUBTITLE.line_height * len(subtitle) + 12
         corner = complex(indent, up_name_top + _AXIS.line_height * max(1, len(up_name)) + 16)
         across_name_top = corner.imag + span.imag + 56
-        height = round(across_name_top + _AXIS.line_height * len(across_name) + 52)
+        legend_top = across_name_top + _AXIS.line_height * len(across_name) + 26
+        height = round(legend_top + 26 + (20 + _SUBTITLE.line_height * len(listing) if listing else 0))
         self.at = {state: point - top_left + corner for state, point in raw.items()}
         self.middle = sum(self.at.values()) / len(self.at)
 
         size = {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
         self.svg = Element("svg", size, xmlns="http://www.w3.org/2000/svg", role="img")
         SubElement(self.svg, "title").text = self._shown(claim)
-        SubElement(self.svg, "desc").text = self._shown(f"The state graph. {rules_text(puzzle)}")
+        SubElement(self.svg, "desc").text = self._shown(f"The state graph. {' '.join(rules)}")
         SubElement(self.svg, "style").text = files(__package__).joinpath("graph.css").read_text(encoding="utf-8")
         _add(self.svg, "rect", "paper", width=width, height=height)
         _paragraph(self.svg, title, complex(_EDGE, 34), "from", _TITLE)
@@ -125,14 +135,15 @@ class _Drawing:
         self._draw_grid(grid)
         self._draw_moves()
         self._draw_unreached()
-        self._draw_path(path)
+        self._draw_path(path, steps)
         self._draw_states(path)
         if self.square:
             self._draw_ticks(ranges, cell)
-        self._draw_legend(legend, complex(_EDGE + _RADIUS, height - 26))
+        self._draw_legend(legend, complex(_EDGE + _RADIUS, legend_top))
+        _paragraph(self.svg, listing, complex(_EDGE, legend_top + 40), "from", _SUBTITLE)
 
-    def _path(self) -> tuple[list[State], str]:
-        """The states to mark, and the picture's title."""
+    def _plan(self) -> tuple[Plan | None, str]:
+        """The moves to mark, and the picture's title."""
         task, puzzle = self.task, self.puzzle
         if task.goal is None:
             first: dict[int, State] = {}
@@ -144,15 +155,27 @@ class _Drawing:
             claim = (
                 f"No amount is harder to measure than {task.written(amount)}, which takes {counted(len(way), 'move')}"
             )
-            return [task.start, *replay(task, way)], claim
+            return way, claim
         if (plan := best_plan(task)) is None:
-            return [], f"No plan gives {goal_text(puzzle)}"
+            return None, f"No plan gives {goal_text(puzzle)}"
         cost = plan_cost_text(puzzle, task.objective.amount(verified_cost(task, plan)), len(plan))
-        return [task.start, *replay(task, plan)], f"The best way to {goal_text(puzzle)}: {cost}"
+        return plan, f"The best way to {goal_text(puzzle)}: {cost}"
+
+    def _step_texts(self, plan: Plan, path: list[State]) -> Iterator[str]:
+        """Such as `2. pour big into small: costs 5, for a total of 7`."""
+        task, spent = self.task, 0
+        for step, move in enumerate(plan, start=1):
+            spent += (cost := move_cost(task, path[step - 1], move, path[step]))
+            own, total = (written(task.objective.amount(units)) for units in (cost, spent))
+            costs = f": costs {own}, for a total of {total}" if self.priced else ""
+            yield f"{step}. {move_text(self.puzzle, move)}{costs}"
 
     def _key(self) -> str:
         labels = "" if self.square else f" The labels give the levels of {listed(jug_titles(self.puzzle))}."
-        return f"Each circle is a reachable state, and shows the fewest moves that reach it.{labels}"
+        numbers = (
+            ". The best path's steps are numbered" if self.priced else ", and shows the fewest moves that reach it"
+        )
+        return f"Each circle is a reachable state{numbers}.{labels}"
 
     def _shown(self, text: str) -> str:
         """A sentence with names in it, made safe to show. Names may hold a few characters that XML forbids."""
@@ -187,17 +210,16 @@ class _Drawing:
         for state, successor in edges:
             self._arrow(group, self.at[state], self.at[successor], 0, 7)
 
-    def _draw_path(self, path: list[State]) -> None:
+    def _draw_path(self, path: list[State], steps: list[str]) -> None:
         group = _add(self.svg, "g", "path")
-        for step, (state, successor) in enumerate(pairwise(path), start=1):
+        for step, (state, successor) in zip(steps, pairwise(path), strict=True):
             start, end = self.at[state], self.at[successor]
             # A move along the rim bends inwards, or it would seem to stop at the states that it passes.
             passed = (self.at[other] for other in self.depths if other not in (state, successor))
             bent = any(abs(point - start) + abs(point - end) < abs(end - start) + 0.01 for point in passed)
             inwards = math.copysign(1, ((self.middle - start) / (end - start)).imag)
             arrow = self._arrow(group, start, end, inwards * bent * min(72, 30 + abs(end - start) / 8), 12)
-            move = next(move for move, reached in successors(self.task, state) if reached == successor)
-            SubElement(arrow, "title").text = self._shown(f"{step}. {move.text(self.puzzle.labels)}")
+            SubElement(arrow, "title").text = self._shown(step)
 
     def _arrow(self, parent: Element, start: _Point, end: _Point, bend: float, head: float) -> Element:
         control = (start + end) / 2 + _unit(end - start) * 1j * bend
@@ -219,10 +241,11 @@ class _Drawing:
                 _node(self.svg, point, "forbidden" if forbidden else "missed", "")
 
     def _draw_states(self, path: list[State]) -> None:
+        numbers = {state: step for step, state in enumerate(path)} if self.priced else self.depths
         for state in self.depths:
             point, goal = self.at[state], meets_goal(self.task, state)
             kinds = {"state": True, "on-path": state in path, "start": state == self.task.start, "goal": goal}
-            node = _node(self.svg, point, " ".join(kind for kind in kinds if kinds[kind]), str(self.depths[state]))
+            node = _node(self.svg, point, " ".join(kind for kind in kinds if kinds[kind]), str(numbers.get(state, "")))
             levels = state_text(map(self.task.amount, state))
             SubElement(node, "title").text = f"{levels} after {counted(self.depths[state], 'move')}"
             if not self.square:

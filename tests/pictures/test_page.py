@@ -4,8 +4,9 @@ import re
 import shutil
 from dataclasses import replace
 
+import in_process
 import pytest
-from support import ROOT, json_lines, optimum, random_puzzles
+from support import ROOT, WRITTEN_RULES, json_lines, optimum, random_puzzles
 
 from jugplan import Goal, InputError, Move, Puzzle, Result, solve
 from jugplan.cli import main
@@ -66,7 +67,71 @@ def test_the_page_states_the_rules_with_the_jugs_names():
     puzzle = Puzzle([3, 5], Goal(target=5), names=["A", "B"], ban=["pour 0 *"], forbid=[[3, 5]])
     text = pages.plan_page(puzzle, Result(status="optimal", plan=(Move.fill(1),), cost=1, found_by="bfs"))
     assert "Banned: pouring A into B." in text
+    assert "No move may end with 3 in A and 5 in B." in text
     assert "Forbidden levels of A and B: (3, 5)." in text
+
+
+def page_of(puzzle):
+    return pages.plan_page(puzzle, in_process.result(puzzle, "search"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"minimize": "drawn"}, "Filling costs 1 for each unit of water. Emptying or pouring costs nothing."),
+        (
+            {"prices": {"pour 0 1": 5}, "rates": {"pour 0 1": 0.25}},
+            "Pouring &lt;b&gt; into big costs 5 plus 0.25 for each unit of water.",
+        ),
+        ({"capacities": [0.3, 5], "minimize": "wasted"}, "Emptying costs 1 for each unit of water."),
+        (
+            {"rule": WRITTEN_RULES["marks"]},
+            "Lower (a, b, m), where m is 1 or 3: if a &gt; m, then a becomes m and b becomes b + a - m.",
+        ),
+        ({"goal": Goal(where="0<A<big")}, "In the goal, A is &lt;b&gt;."),
+    ],
+)
+def test_the_heading_explains_costs_added_moves_and_letters(fields, words):
+    page = page_of(replace(Puzzle([3, 5], Goal(target=5), names=["<b>", "big"]), **fields))
+    assert words in re.sub("</?span>", "", re.search('<p class="rules">(.*)</p>', page)[1])
+    assert "<b>" not in page
+
+
+def test_prices_too_many_for_the_heading_are_in_an_open_note():
+    puzzle = Puzzle([3, 5, 7, 9], Goal(target=5))
+    page = page_of(replace(puzzle, prices={str(move): price for price, move in enumerate(puzzle.moves, start=1)}))
+    note = re.search('<details id="smallPrint" open>.*</details>', page)[0]
+    assert (note.count(" costs "), "Pouring jug 3 into jug 2 costs 20." in note) == (20, True)
+
+
+def test_long_numbers_are_grouped_but_not_in_the_users_own_words():
+    puzzle = Puzzle([10**11, 5], Goal(target=10**11, jugs=[0]), names=["tank 2024", "cup"])
+    assert "<h1>Get 100,000,000,000 in tank 2024</h1>" in page_of(puzzle)
+    assert "<h1>Get levels where A == max(1000, B)</h1>" in page_of(Puzzle([1000, 5], Goal(where="A == max(1000, B)")))
+
+
+def test_the_command_writes_a_page_under_a_rule(tmp_path):
+    flags = ["--target", "1", "--rule", str(ROOT / "examples/puzzles/tilt.toml"), "--html", str(tmp_path / "a.html")]
+    assert main(["solve", "6", "4", *flags]) == 0
+    assert "Tilt (a, b): if size(a)" in (tmp_path / "a.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("flag", ["--proof", "--certificate"])
+@pytest.mark.parametrize("puzzle", [[ROOT / "examples/puzzles/tilt.toml"], [3, 5, "--where", "A == 2"]])
+def test_proofs_and_certificates_refuse_a_variant_before_solving(tmp_path, monkeypatch, flag, puzzle):
+    monkeypatch.setattr(solve_command, "solve_puzzle", lambda *_, **__: pytest.fail("it began to solve"))
+    run = in_process.run("solve", *puzzle, flag, tmp_path / "out")
+    assert (run.returncode, run.stdout, list(tmp_path.iterdir())) == (2, "", [])
+    assert f"{flag} knows only" in run.stderr
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_in_a_batch_only_the_variant_is_refused_a_certificate(tmp_path, jobs):
+    lines = '{"capacities": [3, 5], "goal": {"where": "A == 2"}}\n{"capacities": [3, 5], "goal": {"target": 4}}\n'
+    run = in_process.run("solve", "-", "--json", "--jobs", jobs, "--certificate", tmp_path / "key", stdin=lines)
+    refused, solved = json_lines(run.stdout)
+    assert (run.returncode, solved["certified"]) == (2, True)
+    assert "--certificate knows only" in refused["reason"]
 
 
 def test_a_plan_that_breaks_the_puzzles_rules_is_refused():

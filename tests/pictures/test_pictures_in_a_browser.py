@@ -8,13 +8,14 @@ from html import escape
 from pathlib import Path
 
 import pytest
-from support import GOAL_KINDS, optimum, random_puzzles
+from support import GOAL_KINDS, WRITTEN_RULES, optimum, random_puzzles, random_variants
 
 from jugplan import Goal, Move, Puzzle, Result, plan_page, state_graph
 from jugplan.model.moves import all_moves
 from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.rules import meets_goal, move_cost, successors
 from jugplan.reference.search import best_plan
+from jugplan.solving import Rule, RuleMove
 
 pytestmark = pytest.mark.slow
 
@@ -28,6 +29,7 @@ LONG_NAMES = [f"The stainless steel fermentation vessel in the old cellar, {side
 JAPANESE = ["とても大きな八リットルの水差し" * 3, "中くらいの五リットルの水差し", "小さな三リットルの水差し"]
 HEBREW = Puzzle([3, 5], Goal(levels=[3, 4]), names=["קטן", "גדול"], ban=["pour קטן גדול"])
 DECANTING = Puzzle([8, 5, 3], Goal(levels=[4, 4, 0]), start=[8, 0, 0], tap=False, drain=False)
+PRICED = replace(DIE_HARD, prices={"fill *": 0.5, "pour big *": 10**15}, rates={"empty *": 2, "pour * *": 0.001})
 AWKWARD = {
     "one jug": Puzzle([1], Goal(target=1)),
     "wassail bowl": Puzzle(
@@ -43,6 +45,7 @@ AWKWARD = {
     "64 jugs": Puzzle(range(1, 65), Goal(total=3)),
     "Japanese": replace(DECANTING, names=JAPANESE),
     "Hebrew": HEBREW,
+    "priced": PRICED,
     "long names": Puzzle([3, 5, 7], Goal(target=2, jugs=[1]), names=[*LONG_NAMES, "W" * 100], forbid=[[3, 0, 0]]),
 }
 
@@ -212,7 +215,7 @@ def test_extremes_play_to_the_end(show, puzzle):
         page.keyboard.press(key)
     page.clock.run_for(1600)
     *_, end = task.start, *replay(task, best_plan(task))
-    assert levels(page) == list(map(task.written, end))
+    assert levels(page) == [f"{task.amount(level):,}" for level in end]
     assert "Goal reached" in page.text_content("#caption")
 
 
@@ -220,9 +223,9 @@ def test_a_very_long_plan(show):
     plan = (Move.fill(1), Move.pour(1, 0)) * 50_000
     page = show(Puzzle([10**6, 3], Goal(target=150_000)), plan)
     page.keyboard.press("End")
-    assert (current(page), levels(page)) == ("100,000", ["150000", "0"])
+    assert (current(page), levels(page)) == ("100,000", ["150,000", "0"])
     page.click("#earlier")
-    assert (current(page), levels(page)) == ("99,999", ["149997", "3"])
+    assert (current(page), levels(page)) == ("99,999", ["149,997", "3"])
     assert page.get_by_role("listitem").count() == 200
 
 
@@ -243,6 +246,79 @@ def test_the_keys_still_work_after_the_speed_menu(show):
     page.select_option("#speed", "2")
     press(page, "End ArrowLeft ArrowLeft ArrowRight Space")
     assert (current(page), page.input_value("#speed"), page.text_content("#play")) == ("7", "2", "Pause")
+
+
+def test_each_move_shows_its_cost_and_the_total_so_far(show):
+    puzzle = replace(DIE_HARD, goal=Goal(levels=[3, 3]), prices={"fill *": 10**15}, rates={"pour * *": 0.001})
+    plan = (Move.fill(0), Move.pour(0, 1), Move.fill(0))
+    one, two = "1,000,000,000,000,000", "2,000,000,000,000,000"
+    costs = [f"Costs {one}, for a total of {one}", f"Costs 0.003, for a total of {one}.003"]
+    costs += [f"Costs {one}, for a total of {two}.003"]
+    page = show(puzzle, plan)
+    assert page.locator("#moves .cost").all_text_contents() == costs
+    backwards = [lines[2] for _, lines in tap(page, ["last"], ["back"], ["back"])]
+    assert backwards[::-1] == [f"Shifts 3 units of water\n{cost}" for cost in costs]
+    tap(page, ["tryMode"])
+    for move, cost in zip(plan, costs, strict=True):
+        hint, made = (lines[2].splitlines() for _, lines in tap(page, ["hint"], taps_for(move)))
+        assert (hint[1], made[0]) == (cost, f"That move cost {cost.split()[1][:-1]}")
+    assert page.locator("#moves .cost").all_text_contents() == costs
+
+
+def test_the_total_carries_over_to_a_later_stretch_of_the_list(show):
+    page = show(Puzzle([1000, 3], Goal(target=450), minimize="drawn"), (Move.fill(1), Move.pour(1, 0)) * 150)
+    page.keyboard.press("End")
+    costs = page.locator("#moves .cost").all_text_contents()
+    assert (costs[:2], costs[-1]) == (
+        ["Costs 0, for a total of 300", "Costs 3, for a total of 303"],
+        "Costs 0, for a total of 450",
+    )
+
+
+@pytest.mark.parametrize("rule", WRITTEN_RULES)
+def test_a_variant_plays_through_the_references_states_and_costs(show, rule):
+    def is_worth_playing(puzzle):
+        plan = best_plan(puzzle.task) or ()
+        return len(plan) >= 2 and (rule == "none" or not all(move.is_ordinary for move in plan))
+
+    priced = (replace(puzzle, prices={"*": 2}, rates={"*": 3}) for puzzle in random_variants(rule, 500))
+    puzzle = next(filter(is_worth_playing, priced))
+    page, task, plan = show(puzzle, trying=True), puzzle.task, best_plan(puzzle.task)
+    assert (page.is_visible("#tryMode"), page.is_visible("#whyNoTrying")) == (False, True)
+    before, total = task.start, 0
+    for move, state in zip(plan, replay(task, plan), strict=True):
+        total += (cost := move_cost(task, before, move, before := state))
+        [(shown, (_, headline, advice))] = tap(page, ["next"])
+        assert (shown, advice.splitlines()[1]) == (list(map(str, state)), f"Costs {cost}, for a total of {total}")
+        assert re.sub("jug |into |[(),]", "", headline.lower()) == str(move)
+    assert "Goal reached" in page.text_content("#caption")
+    assert page.evaluate(FIND_ILLEGIBLE_TEXT) == []
+
+
+class Rain(Rule):
+    """Makes water in every jug at once, and has a word as its detail."""
+
+    def moves(self):
+        return [RuleMove("rain", self.jugs, "heavy")]
+
+    def apply(self, move, before):
+        return {jug: self.capacities[jug] for jug in move.jugs}
+
+    def constrain(self, model, move, before, after):
+        for jug in move.jugs:
+            model.add(after[jug] == self.capacities[jug])
+
+
+def test_a_move_that_is_no_pour_raises_the_levels_with_no_stream(show):
+    page = show(Puzzle([3, 5, 7], Goal(total=15), tap=False, rule=Rain))
+    page.click("#next")
+    page.clock.run_for(1000)
+    halfway = [water.get_attribute("points") for water in page.locator(".water").all()]
+    assert page.get_attribute(".stream", "width") == "0"
+    assert caption(page)[1:] == ["Rain (jug 0, jug 1, jug 2, heavy)", "Shifts 15 units of water"]
+    for key in ("End", "Home"):
+        page.keyboard.press(key)
+        assert set(halfway).isdisjoint(water.get_attribute("points") for water in page.locator(".water").all())
 
 
 # Legibility
@@ -352,6 +428,8 @@ def test_a_state_graphs_text_is_legible_in_any_font(tab, font):
         Puzzle([0.000008, 0.000005, 0.000003], start=[0.000004, 0.000002, 0.000002], tap=False, drain=False),
         Puzzle([0, 0]),
         Puzzle([53, 52]),
+        replace(PRICED, names=LONG_NAMES, prices={"*": 10**15}),
+        Puzzle([6, 4], Goal(where="A == B == 1"), rule=WRITTEN_RULES["marks"]),
     ]
     for puzzle in puzzles:
         tab.set_content(f"{state_graph(puzzle)}<style>svg text {{ font-family: {font} }}</style>")
@@ -464,9 +542,9 @@ def test_only_a_proved_cost_is_called_the_optimum(show):
 def test_the_least_water_is_the_optimum_only_in_the_fewest_moves(show):
     puzzle, detour = Puzzle([3, 5], Goal(target=5), minimize="poured"), (Move.fill(0), Move.fill(1))
     turns = [0, "fill", 1, "fill"], ["restart", 1, "fill"]
-    advice = [lines[2] for _, lines in tap(show(puzzle, trying=True), *turns)]
+    advice = [lines[2].splitlines()[-1] for _, lines in tap(show(puzzle, trying=True), *turns)]
     assert advice == ["Same cost, but 1 move would do", "That is the optimum. Well done!"]
-    advice = [lines[2] for _, lines in tap(show(puzzle, detour, trying=True), *turns)]
+    advice = [lines[2].splitlines()[-1] for _, lines in tap(show(puzzle, detour, trying=True), *turns)]
     assert advice == ["That equals the plan. Well done!", "That is better than the plan!"]
 
 
@@ -481,6 +559,30 @@ def test_a_target_counts_only_in_the_jugs_that_the_goal_names(show):
     assert [lines[1] for _, lines in tap(page, [0, "fill"], [0, 1])] == ["You filled jug 0", "Goal reached"]
 
 
+def test_a_total_counts_only_the_jugs_that_the_goal_names(show):
+    page = show(Puzzle([3, 5, 8], Goal(total=8, jugs=[0, 1])), trying=True)
+    assert [lines[:2] for _, lines in tap(page, [2, "fill"], [2, 1], [0, "fill"])] == [
+        ["0 in the jugs that count · 1 move · optimum 2", "You filled jug 2"],
+        ["5 in the jugs that count · 2 moves · optimum 2", "You poured jug 2 into jug 1"],
+        ["8 in the jugs that count · 3 moves · optimum 2", "Goal reached"],
+    ]
+    assert page.locator(".won .name").all_text_contents() == ["jug 0", "jug 1"]
+
+
+def test_a_key_that_does_nothing_says_why(show):
+    page = show(replace(DECANTING, goal=Goal(target=5)), trying=True)
+    for keys, reason in [
+        ("f", "There is no tap"),
+        ("e", "There is no drain"),
+        ("u", "as they were at the start"),
+        ("Space", "arrow keys"),
+        ("r", "as they were at the start"),
+        ("ArrowRight Space ArrowRight Space h", "Undo or Restart"),
+    ]:
+        press(page, keys)
+        assert reason in caption(page)[2], keys
+
+
 def test_without_hints_the_page_claims_no_dead_end(show):
     page = show(Puzzle([10**15, 7], Goal(target=7, jugs=[0])), trying=True)
     assert [lines[1] for _, lines in tap(page, [0, "fill"], ["hint"])] == ["You filled jug 0", "No hints here"]
@@ -490,7 +592,7 @@ def test_sums_too_large_for_a_float_stay_exact(show):
     capacities = [10**15 - 1] * 11
     puzzle, plan = Puzzle(capacities, Goal(total=sum(capacities)), minimize="drawn"), tuple(map(Move.fill, range(11)))
     *_, (_, lines) = tap(show(puzzle, plan, trying=True), *map(taps_for, plan))
-    total = "10999999999999989"
+    total = "10,999,999,999,999,989"
     assert lines[:2] == [f"{total} in all jugs · {total} drawn in 11 moves · optimum {total}", "Goal reached"]
 
 
@@ -499,7 +601,7 @@ def test_prices_and_rates_stay_exact(show):
         [0.3, 10**14], Goal(total=0.6), prices={"fill 0": 0.1}, rates={"fill 1": 1000.001, "pour * *": 0.07}
     )
     turns = tap(show(puzzle, trying=True), [0, "fill"], [0, 1], [1, "fill"])
-    spent = ["0.1 spent in 1 move", "0.121 spent in 2 moves", "100000099999999700.1207 spent in 3 moves"]
+    spent = ["0.1 spent in 1 move", "0.121 spent in 2 moves", "100,000,099,999,999,700.1207 spent in 3 moves"]
     assert [lines[0].split(" · ")[1:] for _, lines in turns] == [[each, "optimum 0.221"] for each in spent]
 
 

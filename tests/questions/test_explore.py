@@ -110,7 +110,8 @@ def test_drawings_hold_every_state_and_the_best_path():
     for puzzle in [*random_puzzles(44, 60, jugs=(2, 2), rules=True, minimize="poured"), *sealed]:
         states, path = drawn(puzzle)
         assert len(states) == explore_puzzle(puzzle).states
-        assert path == [f"{step}. {move}" for step, move in enumerate(best_plan(puzzle.task) or (), start=1)]
+        moves = [text.split(":")[0].replace("jug ", "").replace("into ", "") for text in path]
+        assert moves == [f"{step}. {move}" for step, move in enumerate(best_plan(puzzle.task) or (), start=1)]
 
 
 def test_without_a_goal_the_way_to_the_hardest_amount_is_marked():

@@ -188,8 +188,6 @@ def test_what_cannot_support_a_rule_refuses_it(tmp_path):
     puzzle = Puzzle([4, 12], Goal(target=3), rule=Halve)
     result, path = in_process.result(puzzle, "search"), tmp_path / "output"
     for ask in [
-        lambda: jugplan.state_graph(puzzle),
-        lambda: jugplan.plan_page(puzzle, result),
         lambda: jugplan.write_proof(puzzle, result, path),
         lambda: jugplan.write_certificate(puzzle, result, path),
         lambda: jugplan.export(puzzle, "pddl", path),

@@ -23,6 +23,7 @@ from jugplan.formats.output import is_stream
 from jugplan.formats.results import json_line, result_data
 from jugplan.formats.stdout import say, stdout
 from jugplan.model import Budget, InputError, LimitReached, Options, Puzzle, Result
+from jugplan.model.assumptions import refuse_variant
 from jugplan.model.ranges import check_whole
 from jugplan.plugins.registry import located
 from jugplan.plugins.sources import plugin_files
@@ -85,8 +86,8 @@ def command(
     elif verbose and not as_json:
         raise InputError("verbose: the stages of several jobs would be mixed together; add --json, or leave out --jobs")
     show = partial(_show, as_json=as_json, every_move=every_move, verbose=verbose)
-    if source.rule and {html, proof, certificate} != {None}:
-        raise InputError("rule: --html, --proof and --certificate know only the ordinary moves")
+    if proof is not None or certificate is not None:
+        ask = partial(_unless_variant, ask, "--certificate" if proof is None else "--proof")
     if html is not None:
         check_output_path("--html", html, source, options)
     if certificate is not None:
@@ -125,6 +126,12 @@ def command(
     if proof is not None and not _save_proof(proof, puzzle, _result(answer), options):
         code = code or exits.LIMIT
     return code
+
+
+def _unless_variant(ask: Ask, flag: str, puzzle: Puzzle, **watch: Any) -> Answer:
+    """Refuse a rule or a `where` goal before any time is spent on solving, because `flag` can take neither."""
+    refuse_variant(puzzle.task, flag)
+    return ask(puzzle, **watch)
 
 
 def _save_certificate(path: str, puzzle: Puzzle, result: Result, budget: Budget) -> Result:

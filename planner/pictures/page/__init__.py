@@ -1,5 +1,6 @@
 """One self-contained web page, on which a reader can watch a plan and try the puzzle."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from html import escape
@@ -10,24 +11,17 @@ from typing import Any
 
 from jugplan.arithmetic.scaling import common_divisor
 from jugplan.display.terminal import best_text, summary_lines
-from jugplan.display.words import (
-    ban_texts,
-    goal_text,
-    jug_titles,
-    listed,
-    plan_cost_text,
-    price_lines,
-    rules_text,
-    state_text,
-)
+from jugplan.display.words import ban_texts, goal_text, jug_titles, listed, plan_cost_text, state_text
 from jugplan.formats.results import json_line
-from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total
-from jugplan.model.assumptions import refuse_rule
+from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total, Where
 from jugplan.pictures.bidi import names_isolated
 from jugplan.pictures.page.hints import hints
+from jugplan.pictures.rules_in_words import added_move_lines, charge_lines, digits_grouped, opening_text
 from jugplan.reference.replay import BadPlan, replay, verified_cost
 
 MAX_PAGE_MOVES = 1_000_000
+_HEADING_ROOM = 320
+"""The most characters on added moves and costs that fit above the jugs on a phone."""
 _SCRIPTS = ("words", "rules", "history", "layout", "drawing", "caption", "player", "game", "main")
 """These are joined into one script, in this order. Each may use the names that the earlier ones define."""
 
@@ -42,7 +36,6 @@ def why_no_page(result: Result) -> str | None:
 
 def plan_page(puzzle: Puzzle, result: Result, note: str = "") -> str:
     """The HTML for a result, with `note` after the rules. Raises InputError where `why_no_page` gives a reason."""
-    refuse_rule(puzzle.task, "the page")
     if (problem := why_no_page(result)) or result.plan is None or result.cost is None:
         raise InputError(f"html: {problem}")
 
@@ -52,19 +45,37 @@ def plan_page(puzzle: Puzzle, result: Result, note: str = "") -> str:
     def text(sentence: str) -> str:
         return escape(names_isolated(puzzle, sentence))
 
+    def sentence(words: str) -> str:
+        return text(digits_grouped(puzzle, words))
+
     claim = best_text(result) if result.status == "optimal" else "Not proved best"
+    terms = [*map(text, added_move_lines(puzzle)), *map(sentence, charge_lines(puzzle))]
+    rules, small_print = [sentence(f"{opening_text(puzzle)} {note}".strip())], list(map(text, _small_print(puzzle)))
+    if terms_fit := sum(map(len, terms)) <= _HEADING_ROOM:
+        rules += [f"<span>{term}</span>" for term in terms]
+    else:
+        rules.append("See “The rules in full” below.")
+        small_print += terms
     return Template(asset("page.html")).substitute(
-        title=text(f"Get {goal_text(puzzle)}"),
-        rules=text(f"{rules_text(puzzle)} {note}".strip()),
+        title=sentence(f"Get {goal_text(puzzle)}"),
+        rules=" ".join(rules),
         status=result.status,
-        claim=text(f"{claim}: {plan_cost_text(puzzle, result.cost, len(result.plan))}"),
+        claim=sentence(f"{claim}: {plan_cost_text(puzzle, result.cost, len(result.plan))}"),
+        why_no_trying=_why_no_trying(puzzle.task),
         proof=text(" ".join(summary_lines(puzzle, result))),
-        small_print="".join(f"<p>{text(line)}</p>" for line in _small_print(puzzle)),
+        small_print_state="" if terms_fit else "open",
+        small_print="".join(f"<p>{line}</p>" for line in small_print),
         # With no `<` in the data, no name can end the script element or begin a comment.
         data=json_line(_data(puzzle, result.plan, claim == "Optimal")).replace("<", "\\u003c"),
         style=asset("page.css"),
         script="\n".join(asset(f"{name}.js") for name in _SCRIPTS),
     )
+
+
+def _why_no_trying(task: Task) -> str:
+    """The page's scripts know only the ordinary moves and goals. For those, this is empty."""
+    unknown = "the added moves" if task.rule else "a condition as a goal" if isinstance(task.goal, Where) else ""
+    return unknown and f"You can only watch, because this page cannot check {unknown}."
 
 
 def _small_print(puzzle: Puzzle) -> Iterator[str]:
@@ -75,7 +86,6 @@ def _small_print(puzzle: Puzzle) -> Iterator[str]:
         yield f"Banned moves: {listed(bans)}."
     if puzzle.forbid:
         yield f"Forbidden levels of {listed(jug_titles(puzzle))}: {listed(map(state_text, puzzle.forbid))}."
-    yield from price_lines(puzzle, most=None)
 
 
 def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
@@ -89,10 +99,10 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
         cost = verified_cost(task, plan)
     except BadPlan as error:
         raise InputError(f"html: the result's plan does not reach this puzzle's goal: {error}") from None
-    # The plan is played from what the reference says that each move shifts, not from the page's own rules.
+    # The plan is played from the reference's change in each of a move's jugs, not from the page's own rules.
     steps = zip(plan, pairwise(chain([task.start], replay(task, plan))), strict=True)
-    shifted = [abs(after[move.jugs[0]] - before[move.jugs[0]]) for move, (before, after) in steps]
-    best = hints(task)
+    changes = [[after[jug] - before[jug] for jug in move.jugs] for move, (before, after) in steps]
+    best = None if _why_no_trying(task) else hints(task)
     opening = best.get(task.start) if best else None
     beaten = opening is not None and (opening.cost, opening.length) < (cost, len(plan))
     return {
@@ -100,15 +110,15 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
         "capacities": task.capacities,
         "start": task.start,
         "places": task.places,
-        "divisor": common_divisor(task),
+        "divisor": math.gcd(common_divisor(task), *chain.from_iterable(changes)),  # An added move may make it smaller.
         "goal": _goal(task),
-        "moves": task.moves,
+        "moves": [(move.kind, move.jugs, None if move.detail is None else str(move.detail)) for move in task.moves],
         "forbidden": sorted(map(_key, task.forbidden)),
         "participle": None if task.objective.counts_moves else task.objective.participle,
         "costPlaces": task.objective.places,
         "prices": [str(task.objective.price(move)) for move in task.moves],
         "rates": [str(task.rate(move)) for move in task.moves],
-        "plan": {"moves": [numbers[move] for move in plan], "shifted": shifted},
+        "plan": {"moves": [numbers[move] for move in plan], "changes": changes},
         "planCost": str(cost),
         "optimal": optimal and not beaten,
         "hints": None if best is None else {_key(state): numbers[hint.move] for state, hint in best.items()},
@@ -117,8 +127,9 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
 
 def _goal(task: Task) -> dict[str, Any]:
     assert task.goal
-    fields = {"amount": str(task.goal.amount)} if isinstance(task.goal, Total) else asdict(task.goal)
-    return {"kind": type(task.goal).__name__.lower(), **fields}
+    if isinstance(task.goal, Total):
+        return {"kind": "total", "amount": str(task.goal.amount), "jugs": task.goal.counted(task)}
+    return {"kind": type(task.goal).__name__.lower(), **({} if isinstance(task.goal, Where) else asdict(task.goal))}
 
 
 def _key(state: State) -> str:

@@ -14,8 +14,12 @@ function showCaption(lines, tone = "") {
 /** Moves between the jugs whose names are widest, as these give the longest captions. */
 function wordiestMoves() {
   const widths = puzzle.names.map((name) => widest([name], "name", SMALLEST_TYPE));
-  const jugs = [null, ...[...widths.keys()].sort((a, b) => widths[b] - widths[a]).slice(0, 5)];
-  return jugs.flatMap((source) => jugs.filter((target) => target !== source).map((target) => ({ source, target })));
+  const jugs = [...widths.keys()].sort((a, b) => widths[b] - widths[a]).slice(0, 5);
+  const pours = jugs.flatMap((source) => jugs.filter((target) => target !== source).map((target) => [source, target]));
+  return [
+    ...["fill", "empty"].flatMap((kind) => jugs.map((jug) => ({ kind, jugs: [jug] }))),
+    ...pours.map((pair) => ({ kind: "pour", jugs: pair })),
+  ];
 }
 
 /** `samples` lists, for each of CAPTION_LINES, the longest texts that it may hold. */

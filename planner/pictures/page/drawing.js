@@ -107,14 +107,20 @@ function drawState(levels, winners = [], held = null) {
 /** The history's current move, at a `time` between 0 and 1. The other jugs stay as `drawState` left them. */
 function drawMove(history, time) {
   const move = history.moveAt(history.step);
-  const { source, target, shifted } = move;
   const before = history.levelsAt(history.step - 1);
   const away = ease(time, 0, 0.27) - ease(time, 0.77, 1);
   const flow = ease(time, 0.27, 0.77);
   // The numbers jump from one step to the next. Counting through the levels between would show amounts never measured.
-  for (const jug of jugsOf(move)) cells[jug].level.textContent = written((flow < 0.8 ? before : history.levels)[jug]);
+  for (const jug of move.jugs) cells[jug].level.textContent = written((flow < 0.8 ? before : history.levels)[jug]);
 
-  const [from, to] = [scene.jugs[source], scene.jugs[target]];
+  const [source, target] = [-1, 1].map((sign) => move.jugs.find((_, place) => sign * move.changes[place] > 0));
+  // An added move is shown as a pour if one jug gains just what another loses. Otherwise the levels rise and fall.
+  const isPour = move.changes.filter(Boolean).length === 2 && totalOf(move.changes) === 0n;
+  if (!isPour && move.kind !== "fill" && move.kind !== "empty") {
+    for (const jug of move.jugs) drawWater(scene.jugs[jug], mix(before[jug], history.levels[jug], flow));
+    return;
+  }
+  const [from, to, shifted] = [scene.jugs[source], scene.jugs[target], Number(waterShifted(move))];
   const top = (to ?? from).floor - scene.fullHeight - 26;
   let bottom = (to ?? from).floor;
   if (to) {

@@ -3,12 +3,13 @@
 const LIST_LENGTH = 200;
 
 class MoveHistory {
-  /** `moves` are places in `allowedMoves`, and `shifted` is the water that each one shifts. */
-  constructor({ moves, shifted }) {
+  /** `moves` are places in `allowedMoves`, and `changes` has what each one did to its jugs. */
+  constructor({ moves, changes }) {
     this.moves = moves;
-    this.shifted = shifted;
+    this.changes = changes;
     this.step = 0; // How many of the moves have been made.
     this.levels = [...puzzle.start];
+    this.cost = 0n; // Of the moves that have been made.
   }
 
   get length() {
@@ -17,7 +18,8 @@ class MoveHistory {
 
   /** Steps count from 1. */
   moveAt(step) {
-    return { ...allowedMoves[this.moves[step - 1]], shifted: this.shifted[step - 1] };
+    const { kind, jugs, detail, price, rate } = allowedMoves[this.moves[step - 1]];
+    return { kind, jugs, detail, price, rate, changes: this.changes[step - 1] };
   }
 
   describe(step) {
@@ -27,21 +29,30 @@ class MoveHistory {
   /** The levels after any step, found by going forwards or backwards from the current one. */
   levelsAt(step) {
     const levels = [...this.levels];
-    for (let at = this.step; at < step; at++) shift(levels, allowedMoves[this.moves[at]], this.shifted[at]);
-    for (let at = this.step - 1; at >= step; at--) shift(levels, allowedMoves[this.moves[at]], -this.shifted[at]);
+    for (let at = this.step + 1; at <= step; at++) shift(levels, this.moveAt(at));
+    for (let at = this.step; at > step; at--) shift(levels, this.moveAt(at), -1);
     return levels;
+  }
+
+  /** The cost of the moves up to any step, found in the same way. */
+  costAt(step) {
+    let cost = this.cost;
+    for (let at = this.step + 1; at <= step; at++) cost += moveCost(this.moveAt(at));
+    for (let at = this.step; at > step; at--) cost -= moveCost(this.moveAt(at));
+    return cost;
   }
 
   goTo(step) {
     const reached = clamp(step, 0, this.length);
     this.levels = this.levelsAt(reached);
+    this.cost = this.costAt(reached);
     this.step = reached;
   }
 
   /** Make a legal move, in place of any that had been taken back. */
   add(move) {
     this.moves.splice(this.step, Infinity, moveNumber(move));
-    this.shifted.splice(this.step, Infinity, waterShifted(this.levels, move));
+    this.changes.splice(this.step, Infinity, made(this.levels, move).changes);
     this.goTo(this.step + 1);
   }
 }
@@ -66,12 +77,18 @@ const moveList = {
     this.first = first;
     const last = Math.min(history.length, first + LIST_LENGTH - 1);
     const levels = history.levelsAt(first);
+    let spent = history.costAt(Math.max(0, first - 1));
     ui.moves.replaceChildren();
     for (let step = first; step <= last; step++) {
-      if (step > first) shift(levels, history.moveAt(step), history.moveAt(step).shifted);
+      if (step > first) shift(levels, history.moveAt(step));
       const button = set(element("button"), { tabindex: -1, "data-step": step });
       button.append(element("span", "number", grouped(step)), element("span", "action", history.describe(step)));
       if (jugCount <= 8) button.append(element("span", "levels", levels.map(written).join("\u00a0· ")));
+      if (step && hasCosts) {
+        const cost = moveCost(history.moveAt(step));
+        spent += cost;
+        button.append(element("span", "cost", costText(cost, spent)));
+      }
       ui.moves.appendChild(element("li")).append(button);
     }
     Object.assign(set(ui.earlier, { "data-step": first - 1 }), { hidden: first === 0 });

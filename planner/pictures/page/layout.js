@@ -14,6 +14,7 @@ const HEADROOM = 1.25; // Above the top row, in jug widths: room for the tap or 
 const namesItsJugs =
   puzzle.goal.kind === "levels" ||
   (puzzle.goal.kind === "target" && (puzzle.goal.jugs.length < jugCount || goalLevels.flat().length === 1));
+const isPartTotal = puzzle.goal.kind === "total" && puzzle.goal.jugs.length < jugCount;
 
 const cells = puzzle.capacities.map((capacity, jug) => {
   const [button, space, level] = [element("button", "cell"), element("span", "space"), element("span", "level")];
@@ -23,6 +24,7 @@ const cells = puzzle.capacities.map((capacity, jug) => {
   if (namesItsJugs && goalLevels[jug].length) {
     button.append(element("span", "wanted", `goal ${written(goalLevels[jug][0])}`));
   }
+  if (isPartTotal && puzzle.goal.jugs.includes(jug)) button.append(element("span", "wanted", "counts"));
   ui.cells.append(button);
   return { button, space, level };
 });

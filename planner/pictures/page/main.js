@@ -30,7 +30,7 @@ function enter(chosen) {
 
 /** The address names the mode, so that a reload does not give the plan away. */
 function followAddress() {
-  const named = location.hash === "#try" ? game : player;
+  const named = location.hash === "#try" && !ui.whyNoTrying.textContent ? game : player;
   if (named !== mode) enter(named);
 }
 

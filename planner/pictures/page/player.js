@@ -9,17 +9,25 @@ const player = (() => {
   let playing = false;
   const showsMotion = () => !calm.matches && ui.speed.value < 50;
 
-  function countText(step, shifted, done) {
+  function countText(step, done) {
     const facts = step ? [`Move ${grouped(step)} of ${grouped(history.length)}`] : [];
-    facts.push(...(done ? ["Goal reached"] : step ? [`${written(shifted)} of water`] : [INVITATION]));
+    facts.push(...(done ? ["Goal reached"] : step ? [] : [INVITATION]));
     return facts.join(" · ");
   }
 
+  /** The water that a move shifts and, on a line of its own, what the move costs. */
+  function effectText(shifted, cost, total) {
+    const water = `Shifts ${written(shifted)} ${written(shifted) === "1" ? "unit" : "units"} of water`;
+    return hasCosts ? `${water}\n${costText(cost, total)}` : water;
+  }
+
   function samples() {
-    const [last, most] = [history.length, Math.max(...puzzle.capacities)];
+    const eights = (number) => "8".repeat(String(number).length);
+    const used = [...new Set(history.moves)].map((number) => allowedMoves[number]);
     return {
-      count: [INVITATION, countText(last, 0, true), countText(last, "8".repeat(String(most).length), false)],
-      headline: wordiestMoves().map((move) => capitalised(moveText(move))),
+      count: [INVITATION, countText(history.length, true)],
+      headline: used.map((move) => capitalised(moveText(move))),
+      advice: [effectText(...[totalOf(puzzle.capacities), puzzle.planCost, puzzle.planCost].map(eights))],
     };
   }
 
@@ -33,7 +41,7 @@ const player = (() => {
     for (const button of [ui.next, ui.last]) set(button, { "aria-disabled": step === length });
     drawState(levels);
     moveList.show(history);
-    if (step) reveal(jugsOf(history.moveAt(step)));
+    if (step) reveal(history.moveAt(step).jugs);
   }
 
   function showMoment() {
@@ -46,9 +54,9 @@ const player = (() => {
     // A screen reader cannot keep up with fast play.
     set(ui.caption, { "aria-live": playing && ui.speed.value > 1 ? "off" : "polite" });
     const move = step ? history.moveAt(step) : null;
-    const spoken = move ? holdingsText(levels, jugsOf(move)) : "";
-    const count = countText(step, move?.shifted, done);
-    showCaption({ count, headline: history.describe(step), spoken }, done ? "good" : "");
+    const spoken = move ? holdingsText(levels, move.jugs) : "";
+    const advice = move ? effectText(waterShifted(move), moveCost(move), history.cost) : "";
+    showCaption({ count: countText(step, done), headline: history.describe(step), advice, spoken }, done ? "good" : "");
     const offer = playing ? "Pause" : done && length ? "Replay" : "Play";
     if (ui.play.textContent !== offer) ui.play.textContent = offer;
     set(ui.play, { "aria-disabled": length === 0 });
