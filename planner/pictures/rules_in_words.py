@@ -57,7 +57,7 @@ def added_move_lines(puzzle: Puzzle) -> Iterator[str]:
         yield f"{kind.capitalize()} ({', '.join(parameters)}){''.join(details)}: {condition}{changes}."
     if tables:
         size = ", and size(…) is its capacity" if "size(" in str(tables) else ""
-        yield f"In a formula, a jug stands for its level before the move{size}."
+        yield f"A jug's letter stands for its level before the move{size}."
 
 
 def charge_lines(puzzle: Puzzle) -> Iterator[str]:
