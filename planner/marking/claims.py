@@ -5,6 +5,7 @@ A `Marking` does this under one guess at the writer's habits, a `Style`. reading
 
 from collections.abc import Collection, Sequence
 from itertools import chain, product
+from operator import sub
 from typing import Literal, NamedTuple
 
 from jugplan.marking.jugs import JugFinder, Misfit
@@ -26,7 +27,7 @@ from jugplan.marking.walk import Mistake, Units, Walk, called
 from jugplan.model import InputError, Move, Puzzle, State
 from jugplan.model.errors import quoted
 from jugplan.reference.replay import replay
-from jugplan.reference.rules import after
+from jugplan.reference.rules import after, water_shifted
 
 _MILLILITRES = {"m": 1, "l": 1000, "o": 30, "p": 480, "q": 960, "g": 3840}
 """Millilitres in each unit, by its first letter: millilitre, litre, ounce, pint, quart and gallon.
@@ -54,6 +55,8 @@ class Marking:
         self.confirmed = 0  # How often the writer stated all the levels rightly, before the first wrong statement.
         # Text that was skipped, each with the error to give if the plan fails ("" for none).
         self.remarks: dict[str, str] = {}
+        self._false_aside = ""  # The error to give for the first aside that is not true of its step.
+        self._on_plan: list[Remark] = []  # Remarks on the whole plan, which are checked when it is complete.
         # A break is a title, comment or other place where the plan might begin again. For the first of each kind that
         # we read on past, this holds where it is and how many moves came before it.
         self._passed: dict[Break, tuple[str, int]] = {}
@@ -113,8 +116,12 @@ class Marking:
                 self._levels(line, statement)
             case Order(jugs):
                 self.jugs.order = self.jugs.ordered(jugs)
-            case Remark(what, refusal):
+            case Remark(what, refusal, about):
                 self.remarks[what] = refusal
+                if about == "plan":
+                    self._on_plan.append(statement)
+                elif not (self._false_aside or self.walk.illegal or self._is_true(statement)):
+                    self._false_aside = f"{line.place}: {what} does not seem to be true of that step"
             case Break.NONE:
                 self._breaks -= {Break.COMMENT, Break.TITLE}
             case Break():
@@ -218,7 +225,7 @@ class Marking:
             self._before_step(line)
         walk = self.walk
         is_before = role == "before" and whole == walk.before and self._last == "move"
-        if walk.illegal or (not walk.moves and self._describes_puzzle(levels, stated)):
+        if walk.illegal or (not walk.moves and self._describes_puzzle(levels, stated, whole)):
             return
         if not whole and stated.keys() != {self.jugs.it}:
             self.jugs.it = None
@@ -267,18 +274,52 @@ class Marking:
         self._opening_jump = None if self.walk.moves or self._start_stated else line
         self._last, self.jugs.it = "state", None
 
-    def _describes_puzzle(self, levels: Levels, stated: dict[int, Units]) -> bool:
+    def _describes_puzzle(self, levels: Levels, stated: dict[int, Units], whole: tuple[Units, ...] | None) -> bool:
         """Whether levels written before the first move are no state, but the goal or the capacities (`A: 3 litres`)."""
         changed = sum(level != self._task.start[jug] for jug, level in stated.items())
-        may_be_state = changed < (2 if len(stated) == len(self._task.start) else 1)
-        if self._task.rule and len(stated) == len(self._task.start):  # A rule's move may fill several jugs at once.
-            may_be_state |= bool(self.walk.moves_to(tuple(map(stated.__getitem__, self._task.jugs))))
+        # An ordinary move fills at most one jug, but a rule's move may fill several.
+        may_be_state = changed < (2 if whole else 1) or (self._task.rule and whole and self.walk.moves_to(whole))
         is_labelled = levels.role == "noted" and all(jug for jug, _ in levels.levels)
         if may_be_state or not is_labelled or not set(stated.values()) <= set(self._task.capacities):
             return levels.role == "goal"
         for jug, level in stated.items():
             self.jugs.jug(Jug("index", jug, self._task.amount(int(level))))
         return True
+
+    # Checking the free text that is passed over
+
+    def check_remarks(self) -> None:
+        """Raise InputError if text that was passed over may change the mark."""
+        is_reached = self.walk.verdict == "reached"
+        if not is_reached and (refusal := next(filter(None, self.remarks.values()), None)):
+            raise InputError(refusal)
+        if self._false_aside:
+            raise InputError(f"{self._false_aside}; correct it, or put // before it")
+        for remark in self._on_plan if is_reached else ():  # A plan that fails is wrong whatever is said of it.
+            if not self._is_true(remark):
+                raise InputError(f"{remark.what} does not seem to be true of the plan; correct it, or put // before it")
+
+    def _is_true(self, remark: Remark) -> bool:
+        """Whether each number is a capacity, or is a level, the room left or the water shifted at the last step.
+
+        A remark on the whole plan speaks of the start or the end. It may also give the moves, cost or goal total.
+        """
+        task, walk, on_plan = self._task, self.walk, remark.about == "plan"
+        states = [walk.state, task.start if on_plan else walk.before]
+        water = {water_shifted(walk.before, walk.state)}
+        for state in () if remark.about == "amount" else states:
+            water |= {*task.capacities, *state, *map(sub, task.capacities, state)}
+        true: set[object] = set(map(task.amount, water))
+        counts = {len(walk.moves), len(walk.moves) + self._start_stated}
+        if on_plan:
+            true |= {*counts, task.objective.amount(walk.cost), self._puzzle.goal and self._puzzle.goal.total}
+        for said, level in remark.levels:
+            # Which jug `it` or a bare number means is not known here, so such a level counts only as a number.
+            if said and said.kind in ("index", "size"):
+                jug = self.jugs.jug(said)
+                if self.jugs.level(jug, level) not in [state[jug] for state in states[: 1 if on_plan else 2]]:
+                    return False
+        return true.issuperset(remark.numbers) and counts.issuperset(remark.counts)
 
     # Checking stated counts, such as `6 moves`
 

@@ -45,8 +45,7 @@ def read_plan(given: PlanLike, puzzle: Puzzle, budget: Budget, numbering: Number
         check_choice("numbering", numbering, Numbering)
     try:
         marking, numbering, notes = _Reader(given, puzzle, budget).choose(numbering)
-        if marking.walk.verdict != "reached" and (refusal := next(filter(None, marking.remarks.values()), None)):
-            raise InputError(refusal)
+        marking.check_remarks()
         return Reading(marking, numbering, (*notes, *_notes(marking, puzzle)))
     except InputError as error:
         raise InputError(f"plan: {error}") from None

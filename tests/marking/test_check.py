@@ -294,6 +294,8 @@ REFUSED = {
     "millilitres": "in another unit",
     "move-outside-the-list": "cannot read 'one last time",
     "repeat-outside-the-list": "cannot read 'Do both steps again",
+    "aside-changes-the-move": "cannot read 'just 1 litre of it",
+    "wrong-count-after-a-list": "does not seem to be true of the plan",
 }
 
 

@@ -61,9 +61,10 @@ Sizelike: the? NUMBER OneUnit back? Into
 Loose: Sizelike !(NUMBER OneUnit !Noun)
 AmountFirst: Loose | the NUMBER !OneUnit Unit back? Into
 Open: (',' | ':' | '-' !NUMBER)? ('(' | '[')?
-FillVerb: fill | refill | fills | filling | top=(top (up | off))
-EmptyVerb: empty | empties | emptying | dump | drain | discard | drop | clear | (pour | throw | tip) (out | away)
-PourVerb: pour | pours | pouring | transfer | move | decant | tip
+FillVerb: fill | refill | fills | filling | filled | refilled | top=((top | topped) (up | off))
+EmptyVerb: empty | empties | emptying | dump | drain | discard | drop | clear | emptied | dumped | drained | discarded
+    | (pour | poured | throw | threw | tip | tipped) (out | away)
+PourVerb: pour | pours | pouring | transfer | move | decant | tip | poured | transferred | moved | decanted | tipped
 Verb: FillVerb | EmptyVerb | PourVerb | KIND
 
 Brim: up | full | to (the (top | brim) | (its | full | its full | max | maximum)? capacity | full)
@@ -80,8 +81,8 @@ Pour: PourVerb !AmountFirst Open From Source (back? Into | ',' | '-')? Target (T
     | PourVerb amount=(value=NUMBER) from Source Into Target Tail*
     | PourVerb as much Water? as (possible | you can | fits) from Source Into Target Tail*
     | full=FillVerb up? Target up? (from | (with | using) From) Source Tail*
-    | use Source to full=FillVerb up? Target Tail*
-    | empty=(empty | dump) From Source (into | in to | to | '->') Target Tail*
+    | (use | used) Source to full=FillVerb up? Target Tail*
+    | empty=(empty | emptied | dump | dumped) From Source (into | in to | to | '->') Target Tail*
     | pour '-' (empty=all | some=part) Source Target
 Pair: from? Source (to | into | '->' | '>') Target Tail*
 Added: ADDED
@@ -95,9 +96,8 @@ Tuple: ('(' | '[' | '<' | '⟨') Level ((',' | ';' | '|')? Level){OTHERS} (')' |
 Row: Level (Level){OTHERS} !NUMBER | Level (',' Level){OTHERS} !(',' NUMBER) | Level (';' Level){OTHERS} !(';' NUMBER)
     | Level ('|' Level){OTHERS} !('|' NUMBER) | Plain ('/' Plain){OTHERS} !'/'
     | &(NUMBER '-' NUMBER '-') Plain ('-' Plain){OTHERS} !'-'
-Aside: full=full | empty=empty | unchanged | remaining | left
-Holding: jug=Jug (('=' | ':' | Has | with) Quantity ('/' size=NUMBER Unit?)? (left | remaining | in it | '(' Aside ')')?
-    | (Is | ':' | '=') Condition !Jug)
+Holding: jug=Jug (('=' | ':' | Has | with) Quantity ('/' size=NUMBER Unit?)?
+    (left | remaining | in it | '(' Condition ')')? | (Is | ':' | '=') Condition !Jug)
     | (there (is | are) now?)? Quantity (is | are)? (remain | remains | remaining | left)? in jug=Jug
 AllEmpty: (both | all)? (the? NUMBER? Nouns)? (are | start)? empty | (both | NUMBER)? empty Nouns
 State: Tuple | Row | level=Holding | drained=(&(both | all | Nouns | the | NUMBER? empty Nouns) AllEmpty)
@@ -121,11 +121,12 @@ Success: yes | stop | success | done | solved | finished | complete | goal '!'? 
     | the? (goal | target) (StateWord | amount)? (Is | has been)? (reached | achieved | met)
     | ('<-' | '(' | which is (the | our)) (goal | target | solution) StateWord?
     | as (required | desired) | '✓' | '✔' | '✅' | '🎉'
-Filler: Success | (we | you | i) (now | will)? (have | get | are left with)? | so | this | which | the? StateWord
-    | Start StateWord? | '[' NUMBER ']' &END
+Filler: Success | (we | you | i) (now | will)? (have | get | are left with)? | so | (this | which) !Verb
+    | the? StateWord | Start StateWord? | '[' NUMBER ']' &END
     | (step | move) '#'? step=NUMBER &(':' | '.' | ')' | '-' | Verb) | step=NUMBER ('.' | ')' | ':') &Verb
 Caption: (action | move | operation) ':' | (goal | target) ':' Quantity | '(' pay '-' NUMBER ')'
-Joiner: ',' | ';' | then | and | next | now | first | finally | lastly | after that | while
+# In `pour B into A, filling A`, as in `which fills A`, the last words are no second move.
+Joiner: ',' !(filling | emptying) | ';' | then | and | next | now | first | finally | lastly | after that | while
 Definition: jug=(Called ('=' | ':' | is | be | as) (a | the)? Size Noun)
     | jug=(Called '(' Size Noun? ')' | Sized '(' Called ')')
 AnyMove: Fill | Empty | Pour | Added
@@ -150,9 +151,28 @@ NotText: (Quantity | Tuple | Row) END | and? then
 Sum: NUMBER Unit? Operation
 Named: NAME | Noun Label | !a LETTER | Rank (Noun | one)
 Mention: NAME | NUMBER ('-'? Unit Noun | '-' Unit | OneUnit &(and | ',')) | Noun LETTER | Rank Noun
-Risky: FillVerb | !(empty (Nouns | ',' | '.' | and)) EmptyVerb | !(move | pouring) PourVerb | move (Water | Jug)
-    | KIND | NoPlan | '->' | Called (to | into) Called | Tuple | Is then? (filled | emptied | poured)
-    | again | (once | one | NUMBER) more | (second | third | another) time | (do | back to) (Steps | the same)
-Report: Has | Success | Count | have | are | gives | leaves
+Risky: FillVerb | !(empty (Nouns | ',' | '.' | ')' | and | END)) EmptyVerb | !(move | pouring) PourVerb
+    | move (Water | Jug) | KIND | NoPlan | '->' | Called (to | into) Called | Tuple | thirty | forty | fifty | hundred
+    | again | (once | NUMBER) more !Unit | (second | third | another) time | (do | back to) (Steps | the same)
+Report: Has | Success | Count | have | had | are | was | gives | will leave | leaves | leaving | left | room | space
+    | fit | fits | remain | remains | remaining | needs | takes
 Doubt: no | not | t | never | cannot | into | then | next | until | continue | loop | rounds
+
+# An aside may have only harmless words, in any order, since no list could hold all the ways to hide a move. A verb such
+# as `take` is harmless only after a word such as `can`. An aside that `Touches` the jugs must also be a `Report`,
+# because `(the small one)` may be a correction.
+Harmless: Jug | Noun | Nouns | Unit | Water | !stop Report | (Is | are | was) (already | currently)? Condition | a | an
+    | the | its | this | that | which | there | we | us | you | our | they | both | all | everything | nothing | so
+    | since | as | because | and | then | when | while | of | in | inside | for | at | up | down | behind | over | now
+    | already | still | currently | only | just | exactly | precisely | more | additional | extra | right | be
+    | will | can | would | need | needed | want | wanted | required | desired | goal | target | amount | total | level
+    | capacity | top | brim | rim | brimming | full | unchanged | stay | stays | keeps | holding | containing | making
+    | carefully | slowly | gently | completely | '-' | ',' | '.' | '!' | ';' | ':' | '(' | ')' | '[' | ']'
+    | to !(NAME | LETTER | Noun | the Jug) | (left | us | you) with | (adding | moving) &Quantity | enough room
+    | (will | can | to) only? (take | hold | contain | accept | accommodate | get | make | start | begin) | enough space
+Touches: Noun | Nouns | Named | LETTER | Water | it | (only | just) !NUMBER | NUMBER !(more? Unit)
+Renames: Is ','? &the Jug
+# What free text claims, and its numbers that are no amount
+Claim: level=Holding | skip=(Noun '#'? NUMBER !('-'? Unit) | NUMBER Nouns | one !('-'? more? Unit))
+    | count=(value=NUMBER (!Unit WORD)? Steps | (step | Steps WORD? (':' | '=' | is) WORD?) value=NUMBER !('-'? Unit))
 """

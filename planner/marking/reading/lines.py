@@ -13,7 +13,6 @@ from jugplan.marking.reading.statements import (
     Levels,
     NoPlan,
     PlainMoves,
-    Remark,
     StatedLevel,
     Statement,
 )
@@ -202,14 +201,20 @@ class LineReader:
         return title
 
     def _remark(self, text: str, error: InputError) -> Statements:
-        """A sentence before or after the steps. Like a title, it ends the plan that stands above it."""
+        """A sentence before or after the steps, which ends the plan above it as a title does; or one indented under a
+        numbered step, which is an aside.
+        """
+        if self._step is not None and self._step_taken and text[0].isspace() and not _STEP_NUMBER.match(text):
+            return (aside,) if (aside := self._phrases.aside(text)) else ()
         if _STEP_NUMBER.match(text) or (self._begun and _LIST_ITEM_GOES_ON.match(text)):
             return ()
         holds, refusal = self._phrases.holds, f"{self._place}: {error}"
         is_doubtful = holds("Doubt", text) or (not holds("Report", text) if self._begun else holds("Named", text))
         is_doubtful |= bool(self._phrases.puzzle.rule)  # `That is done by tilting` may turn a pour into a rule's move.
         self._unread = self._unread or refusal
-        remark = Remark(f"{self._place} ({quoted(text.strip())})", refusal if is_doubtful else "")
+        remark = self._phrases.remark(text, refusal if is_doubtful else "")
+        # Before the steps, `4 litres in B` may be the goal or a capacity, and need not be a level.
+        remark = remark._replace(what=f"{self._place} ({remark.what})", levels=remark.levels if self._begun else ())
         return (*title, remark) if (title := self._phrases.title(text)) else ()
 
     def _sentence(self, text: str) -> Statements:

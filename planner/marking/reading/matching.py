@@ -38,6 +38,7 @@ def compile_rules(grammar: str, terminals: Mapping[str, Sequence[tuple[str, ...]
     """The pattern of each rule. A rule may use the rules above it, and the terminals, which are lists of phrases."""
     rules = {name: _one_of(phrases) for name, phrases in terminals.items()}
     rules["END"] = lambda tokens, at: {(at, ())} if tokens[at] == END else set()
+    rules["WORD"] = lambda tokens, at: set() if tokens[at] == END else {(at + 1, ())}
     for name, body in re.findall(r"^(\w+):(.*(?:\n .*)*)", grammar, re.MULTILINE):
         symbols = re.findall(r"'\S+?'|\w+=?|\{\d+\}|\S", body + ")")
         rules[name] = _choice(symbols[::-1], rules)

@@ -62,7 +62,7 @@ class Sentence:
             case "order":
                 return Order(tuple(map(self.jug, node.children)))
             case "count":
-                return Count(self._number(parts["value"]))
+                return Count(self.number(parts["value"]))
             case "heading":
                 return Break.SUMMARY if "recap" in parts else Break.TITLE
             case "definition":
@@ -80,13 +80,13 @@ class Sentence:
 
     def jug(self, node: Node) -> Jug:
         parts = node.parts
-        size = self._number(parts.pop("size")) if "size" in parts else None
+        size = self.number(parts.pop("size")) if "size" in parts else None
         if not parts:
             return Jug("size", size or 0)
         [(tag, label)] = parts.items()
         words = tuple(self.words[label.start : label.end])
         if tag == "number":
-            return Jug("number", self._number(label), size)
+            return Jug("number", self.number(label), size)
         if tag in ("it", "other"):
             return Jug("it" if tag == "it" else "other", 0, size)
         if tag in _LABELS:
@@ -104,7 +104,7 @@ class Sentence:
     def _action(self, node: Node) -> Action:
         parts = node.parts
         source, target = (self.jug(parts[role]) if role in parts else None for role in ("source", "target"))
-        amounts = {self._number(child.parts["value"]) for child in node.children if child.tag in ("amount", "loose")}
+        amounts = {self.number(child.parts["value"]) for child in node.children if child.tag in ("amount", "loose")}
         if len(amounts) > 1:
             raise InputError(f"{quoted(self.source(node))} gives two different amounts")
         return Action(
@@ -112,7 +112,7 @@ class Sentence:
             source=source or (Jug("other") if "rest" in parts else None),
             target=target,
             amount=min(amounts, default=None),
-            until=self._levels(node, "ending") or tuple(self._stated(parts)[:1]),
+            until=self._levels(node, "ending") or tuple(self.stated(parts)[:1]),
             loose="loose" in parts and source is None,
             our_spelling=bool(_OUR_SPELLING.match(self.text, self.spans[node.start][0])),
             filling=min(parts.keys() & {"tap", "top"}, default=None),
@@ -120,18 +120,18 @@ class Sentence:
 
     def _levels(self, node: Node, tag: str) -> tuple[StatedLevel, ...]:
         rows = (child.parts for child in node.children if child.tag == tag)
-        return tuple(level for place, parts in enumerate(rows) for level in self._stated(parts, place))
+        return tuple(level for place, parts in enumerate(rows) for level in self.stated(parts, place))
 
-    def _stated(self, parts: dict[str, Node], place: int = 0) -> list[StatedLevel]:
+    def stated(self, parts: dict[str, Node], place: int = 0) -> list[StatedLevel]:
         """All that is said of one jug's level. `3 litres (full)` says two things."""
         jug = self.jug(parts["jug"]) if "jug" in parts else None
         if "size" in parts:  # As in 4/9.
-            size = self._number(parts["size"])
+            size = self.number(parts["size"])
             if jug is not None:
                 jug = jug._replace(size=size)
             else:
                 jug = Jug("index", place) if self.capacities[place] == size else Jug("size", size)
-        levels = [StatedLevel(jug, self._number(parts["value"]))] if "value" in parts else []
+        levels = [StatedLevel(jug, self.number(parts["value"]))] if "value" in parts else []
         conditions = {
             "some": StatedLevel(jug, "not empty"),
             "full": StatedLevel(jug, "full"),
@@ -139,5 +139,5 @@ class Sentence:
         }
         return levels + [level for tag, level in conditions.items() if tag in parts]
 
-    def _number(self, node: Node) -> Amount:
+    def number(self, node: Node) -> Amount:
         return number(self.words[node.start]) or 0

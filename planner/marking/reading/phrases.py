@@ -11,7 +11,7 @@ from jugplan.marking.reading.arranging import Found, arranged
 from jugplan.marking.reading.grammar import AXES, GRAMMAR, NUMBER_WORDS, ORDINALS
 from jugplan.marking.reading.matching import END, Matches, Node, Pattern, compile_rules
 from jugplan.marking.reading.meanings import Sentence, number
-from jugplan.marking.reading.statements import Action, Break, Jug, Levels, Order, Statement
+from jugplan.marking.reading.statements import Action, Break, Jug, Levels, Order, Remark, Statement
 from jugplan.model import InputError, Puzzle
 from jugplan.model.errors import quoted
 
@@ -32,6 +32,8 @@ _MOVES = ("fill", "empty", "pour", "pair", "added")
 _KIND_WORD = re.compile("[a-z]+|-")
 _Phrases = tuple[tuple[str, ...], ...]
 _LONGEST_REMEMBERED = 600
+_BRACKETS = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
+_CLAUSE = re.compile(r"(?<=[.!;,])(?=(\W*\s.+?)(?:[.!](?!\w)|$))")  # From a punctuation mark to the sentence's end.
 CHANGES_PLAN = re.compile(
     r"\b(?:repeat\w*|twice|thrice|times|reversed?|backwards?|undo|redo|skip|omit|swap|instead|wrong|halfway)\b"
     r"|\d ?[x×](?! ?\d)|(?<!\d)[x×] ?\d",
@@ -97,6 +99,31 @@ class PhraseReader:
         definitions = [line.jug(node.children[0]) for node in self._find("Definition", line.shape)]
         return (Break.SUMMARY if {"answer", "summary"} & set(line.words) else Break.TITLE, *definitions)
 
+    def remark(self, text: str, refusal: str = "") -> Remark:
+        """Free text as a remark on the whole plan, with the numbers in it. `refusal` is as in `Remark`."""
+        line = self._sentence(text)
+        claims = [node.children[0] for node in self._find("Claim", line.shape)]
+        skipped = {at for node in claims if node.tag == "skip" for at in range(node.start, node.end)}
+        numbers = (number(word) for at, word in enumerate(line.words) if at not in skipped)
+        # In `5 litres in a jug`, the `a` is not jug A.
+        levels = (node for node in claims if node.tag == "level" and line.source(node.parts["jug"]) != "a")
+        return Remark(
+            quoted(text.strip()),
+            refusal,
+            numbers=tuple(value for value in numbers if value is not None),
+            levels=tuple(level for node in levels for level in line.stated(node.parts)),
+            counts=tuple(line.number(node.parts["value"]) for node in claims if node.tag == "count"),
+        )
+
+    def aside(self, text: str) -> Remark | None:
+        """Free text as a remark on one step, or None if it may hold a move, repeat one or change one."""
+        shape, is_report = self._sentence(text).shape, self.holds("Report", text)
+        harmless = {at for node in self._find("Harmless", shape) for at in range(node.start, node.end)}
+        unsafe = ["Risky", "Renames", "Sum", *([] if is_report else ["Touches"])]
+        if self._added or len(harmless) < len(shape) - 1 or any(self.holds(rule, text) for rule in unsafe):
+            return None
+        return self.remark(text)._replace(about="step" if is_report else "amount")
+
     def check_units(self) -> None:
         if len(units := self.units.values()) > 1 and not self._kept.issuperset(units):
             raise InputError(f"mixes the units {' and '.join(map(quoted, units))}; give every amount in one unit")
@@ -149,6 +176,8 @@ class PhraseReader:
         match = self._remembered_matches if len(line.shape) < _LONGEST_REMEMBERED else self._longest_matches
         matches, stop = match(line.shape)
         if stop is not None:
+            if len(text) < _LONGEST_REMEMBERED and (statements := self._with_aside(line, matches, stop)):
+                return statements
             raise InputError(f"cannot read {quoted(text[line.spans[stop][0] :].strip())}; {self._advice(line, stop)}")
         found: list[Found] = []
         end, joined = 0, False
@@ -165,6 +194,26 @@ class PhraseReader:
             found.append(Found(statement, line.source(node), marks, joined, "->" in line.words[end : node.start]))
             end, joined = node.end, False
         return arranged(found)
+
+    def _with_aside(self, line: Sentence, matches: list[list[Node]], stop: int) -> tuple[Statement, ...]:
+        """Read the line without the brackets, sentence or clause that stopped the reading at token `stop`.
+
+        That aside is put after the step that it follows. Returns () if there is none that can be passed over.
+        """
+        text, at = line.text, line.spans[stop][0]
+        # The reading stops at the verb of `Pour B (now brimming) into A`, before the brackets that are at fault.
+        is_in_move = bool(self._rules["Verb"](line.shape, stop))
+        for found in (*_BRACKETS.finditer(text), *_CLAUSE.finditer(text)):
+            (start, end), is_bracket = found.span(1), found.re is _BRACKETS
+            before = [node.tag for node, *_ in matches if line.spans[node.start][0] < start]
+            moves = sum(tag in _MOVES for tag in before) + (start > at)
+            is_at_fault = at < end and (start <= at or (is_bracket and is_in_move))
+            if is_at_fault and (moves or (is_bracket and "levels" in before)) and (aside := self.aside(found[1])):
+                rest = self._statements(f"{text[:start]} {text[end:]}")
+                later_moves = [n for n, part in enumerate(rest) if isinstance(part, Action)][moves:]
+                place = min(later_moves, default=len(rest))
+                return (*rest[:place], aside, *rest[place:])
+        return ()
 
     def _sentence(self, text: str) -> Sentence:
         tokens = list(self._words(text))

@@ -76,10 +76,15 @@ class NoPlan(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """Free text that is passed over."""
+    """Free text that is passed over, as long as its numbers are true."""
 
     what: str
     refusal: str = ""  # The error to give if the plan fails, where the text might be the reason.
+    # An aside speaks of the step before it. One that describes nothing, as in `(just 1 litre)`, gives its amount.
+    about: Literal["plan", "step", "amount"] = "plan"
+    numbers: tuple[Amount, ...] = ()
+    levels: tuple[StatedLevel, ...] = ()  # Those of its numbers that are said of one jug, as in `B has 5`.
+    counts: tuple[Amount, ...] = ()  # Those that count moves.
 
 
 class PlainMoves(NamedTuple):

@@ -38,7 +38,7 @@ class Table:
     @classmethod
     def headed_by(cls, line: str, reader: PhraseReader) -> "Table | None":
         """The table that begins with this line, if the line is a row of headings."""
-        for delimiter in ("|", "\t", ";", ",", "  ", " "):
+        for delimiter in "|" if line.lstrip().startswith("|") else ("|", "\t", ";", ",", "  ", " "):
             headings = _cells(line, delimiter) if delimiter in line else []
             while len(headings) > 2 and not headings[-1]:  # A spreadsheet may save many empty columns.
                 headings.pop()
