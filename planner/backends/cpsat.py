@@ -19,12 +19,34 @@ Literal = Any  # A Boolean IntVar, or its negation, whose type ortools does not 
 _MOST_TRUSTED_WORKERS = 8
 
 
+class _Model(cp_model.CpModel):
+    """A CpModel that is quick to make and to free.
+
+    ortools 9.15 gives each new model its own copies of 60 methods under their old names, such as `AddBoolOr`. That
+    takes about as long as solving a small model, so here it waits until a plug-in asks for one of those names.
+    """
+
+    def _add_pre_pep8_methods(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        if name[:1].isupper():
+            super()._add_pre_pep8_methods()
+        return self.__getattribute__(name)
+
+    def clone(self) -> "_Model":
+        copy = _Model()
+        copy.proto.copy_from(self.proto)
+        copy.rebuild_constant_map()
+        return copy
+
+
 class CpSatBuilder(Builder[Literal]):
     """CP-SAT is not incremental: the model is kept, but each solve starts afresh."""
 
     def __init__(self, options: Options) -> None:
         super().__init__()
-        self.model: cp_model.CpModel = cp_model.CpModel()
+        self.model: cp_model.CpModel = _Model()
         self.true = self.boolean("true")
         self.clause([self.true])
         self._chosen = CPSAT.user_parameters(options)
@@ -57,7 +79,7 @@ class CpSatBuilder(Builder[Literal]):
         self.model.add(cp_model.LinearExpr.sum(literals) <= count)
 
     def implies(self, premises: Iterable[Literal], options: Iterable[Literal]) -> None:
-        self.model.add_bool_or([*map(invert, premises), *options])  # Most of a model is built here, so it is direct.
+        self.model.add_bool_or(*map(invert, premises), *options)  # Most of a model is built here, so it is direct.
 
     def prefer(self, literals: Sequence[Literal]) -> None:
         self.model.add_decision_strategy(literals, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)

@@ -1,7 +1,7 @@
 """The kinds of plug-in: which ones are installed, and what a class needs in order to be one."""
 
 import inspect
-from functools import cache
+from functools import cache, lru_cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -66,17 +66,18 @@ def checked_class(found: Any, kind: str, spec: str) -> type[Plugin]:
         raise InputError(f"{kind}: in {spec}, `keeps` has the {unknown('value', str(found.keeps), PROMISES)}")
     optional = [*_CALLED_BY_DEFAULT, "pour", "unchanged"] if kind == "encoding" else []
     for name in [*KINDS[kind].base.__abstractmethods__, *optional]:
-        _check_signature(inspect.getattr_static(found, name), getattr(KINDS[kind].base, name), kind)
+        if isinstance(method := inspect.getattr_static(found, name), FunctionType):
+            _check_signature(method, getattr(KINDS[kind].base, name), kind)
     plugin: type[Plugin] = found
     return plugin
 
 
-def _check_signature(method: object, model: FunctionType, kind: str) -> None:
+@lru_cache(maxsize=64)  # Each puzzle of a batch loads its plug-ins again, and reading a signature is slow.
+def _check_signature(method: FunctionType, model: FunctionType, kind: str) -> None:
     """A method with the wrong arguments would fail where jugplan calls it, and look like a fault in jugplan."""
     wanted = model.__code__.co_varnames[: model.__code__.co_argcount]
-    if isinstance(method, FunctionType):
-        try:
-            inspect.signature(method, follow_wrapped=False).bind(*wanted)
-        except TypeError:
-            place = f"{method.__code__.co_filename}:{method.__code__.co_firstlineno}"
-            raise InputError(f"{kind}: {model.__name__} at {place} must take ({', '.join(wanted)})") from None
+    try:
+        inspect.signature(method, follow_wrapped=False).bind(*wanted)
+    except TypeError:
+        place = f"{method.__code__.co_filename}:{method.__code__.co_firstlineno}"
+        raise InputError(f"{kind}: {model.__name__} at {place} must take ({', '.join(wanted)})") from None

@@ -24,6 +24,8 @@ COUNTS_ASSUME = ORDINARY_MOVES
 """The operator counts are sound only if every move is a fill, an empty or a pour, so a user's rule turns them off."""
 _FIRST_HORIZON = 4
 """The first call to the count model allows this many moves. Few puzzles need fewer, so starting lower wastes calls."""
+_FIRST_HORIZON_FOR_THREE_JUGS = 16
+"""With up to three jugs there are so few counts that a call takes no longer for 16 moves than for 4."""
 _FEW_JUGS, _SHORT_PLAN = 4, 100
 """The count model uses CP-SAT's linear relaxation only with more jugs, or more moves, than these. There it saves most
 of the solver's conflicts; on a smaller model it costs more time than it saves."""
@@ -47,7 +49,7 @@ def fewest_move_counts(
 
     CP-SAT does this, whatever the encoding. Under --no-bounds or a user's rule, the result is just a bound of 0.
     """
-    counted, horizon = BoundOnMoves(), _FIRST_HORIZON
+    counted, horizon = BoundOnMoves(), _FIRST_HORIZON if len(task.jugs) > 3 else _FIRST_HORIZON_FOR_THREE_JUGS
     yield counted.bound
     if not (options.bounds and COUNTS_ASSUME.holds_for(task)):
         return counted
@@ -106,7 +108,12 @@ def plan_with_counts(
         Colours.fix_counts(unrolling, counts)
         choices = [(move, chosen) for step in unrolling.steps for move, chosen in step.moves.items()]
         unrolling.builder.prefer([chosen for _, chosen in choices])
-        return [*assumptions, *(unrolling.builder.negated(chosen) for move, chosen in choices if move in without)]
+        assumptions += [unrolling.builder.negated(chosen) for move, chosen in choices if move in without]
+        if not encoding.backend.integers:
+            return assumptions
+        # CP-SAT would copy the model to add the assumptions. This one is solved only once, so they can stay in it.
+        unrolling.builder.model.add_bool_and(assumptions)
+        return []
 
     conflicts = _ORDERING_CONFLICTS + 10 * counts.moves
     found = yield from attempt(unrolling.builder, counts.moves, build, conflicts, guided=True)

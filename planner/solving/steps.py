@@ -28,13 +28,13 @@ class Step:
     idle: Lit
     previous: "Step | None"
     builder: Builder[Lit]
-    _touches: Callable[[int], Lit]
+    _touches: Callable[[int, str], Lit]
     _used: dict[int, Lit] = field(default_factory=dict)
 
     @cached_property
     def touched(self) -> Sequence[Lit]:
         """For each jug, a literal that is true exactly when the step's move involves it. The first use adds them."""
-        return [self._touches(jug) for jug in range(len(self.before))]
+        return [self._touches(jug, f"jug {jug} touched @{self.time}") for jug in range(len(self.before))]
 
     @cached_property
     def moves(self) -> dict[Move, Lit]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Literal
 
 from jugplan.backends import LARGEST_CPSAT_RANGES, LARGEST_CPSAT_SUM
@@ -172,9 +173,7 @@ class Unrolling:
         if self.task.rule and time == 1 and (problem := builder.model.validate()):
             raise PluginError(f"CP-SAT refuses the constraints of {self.task.rule.name}: {problem.splitlines()[0]}")
 
-        def touches(jug: int) -> Lit:
-            return self._move_encoding.touches(choices, jug, f"jug {jug} touched @{time}")
-
+        touches = partial(self._move_encoding.touches, choices)
         step = Step(time, before, after, conditions, idle, previous, builder, touches)
         self.encoding.constrain_step(step)
         self.levels.append(after)

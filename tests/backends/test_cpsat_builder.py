@@ -5,7 +5,8 @@ from in_process import attempts, cost
 from ortools.sat.python import cp_model
 from support import optimum, random_puzzles
 
-from jugplan import Goal, Puzzle
+from jugplan import Goal, Options, Puzzle
+from jugplan.backends.cpsat import CpSatBuilder
 
 PUZZLE = Puzzle([3, 5], Goal(target=4))
 
@@ -61,3 +62,14 @@ def test_a_seed_changes_no_answer():
     puzzles = [puzzle for puzzle in random_puzzles(1, 30, "target", jugs=(2, 3), classic=True) if optimum(puzzle)]
     found = [cost(puzzle, encoding="cpsat", bounds=False, seed=seed) for seed, puzzle in enumerate(puzzles, start=1)]
     assert found == list(map(optimum, puzzles)) != []
+
+
+def test_a_model_and_its_copy_keep_the_old_method_names_of_ortools():
+    builder = CpSatBuilder(Options())
+    with builder.scratch() as copy:
+        copy.AddBoolOr([])
+        assert builder.solve() is False
+    assert builder.solve() is True
+    assert hasattr(builder.model, "NewIntVar")
+    assert not hasattr(builder.model, "NewNothing")
+    assert not hasattr(builder.model, "new_nothing")
