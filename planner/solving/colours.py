@@ -29,6 +29,8 @@ class Colours:
         """
         self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
         self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
+        self._counts_minuses = not fixed or len(self._colours) > 2
+        """With fixed counts and two colours, each plus for one colour is a minus for the other, so one tally will do."""
         self._colourings = [self._new_colouring(0)]
         self._tallies: dict[int, defaultdict[Cell, list[Lit]]] = {1: defaultdict(list), -1: defaultdict(list)}
         """`_tallies[1][jug, colour]` has a literal for each step, which is true if that step is a plus for the jug and
@@ -46,7 +48,7 @@ class Colours:
             for jug, colour in enumerate(colours):
                 self._builder.clause([colouring[jug][colour]])
         for cell, net in counts.net.items():
-            if net:
+            if net > 0 or (net < 0 and self._counts_minuses):
                 self._builder.at_most(self._tallies[1 if net > 0 else -1][cell], abs(net))
 
     @contextmanager
@@ -126,13 +128,17 @@ class Colours:
         Each cause is a pair. For example, (filled, after) picks the jug that is left full, with its colour afterwards.
         """
         builder, word, tallied = self._builder, "plus" if sign > 0 else "minus", []
+        is_counted = sign > 0 or self._counts_minuses
         for jug, colour in product(self._jugs, self._colours):
             tally = []
             if not self._fixed or sign * self._fixed.net[jug, colour] > 0:
+                if not is_counted:
+                    continue
                 tally = [builder.boolean(f"{word} for jug {jug}, colour {colour} @{step.time}")]
                 builder.implies(tally, [left[jug] for left, _ in causes])
             for left, colouring in causes:
                 builder.implies([left[jug], colouring[jug][colour]], tally)
             self._tallies[sign][jug, colour] += tally
             tallied += tally
-        builder.exactly_one([*tallied, step.idle])
+        if is_counted:
+            builder.exactly_one([*tallied, step.idle])
