@@ -30,7 +30,7 @@ class Colours:
         self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
         self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
         self._counts_minuses = not fixed or len(self._colours) > 2
-        """With fixed counts and two colours, each plus for one colour is a minus for the other, so one tally will do."""
+        """With fixed counts and two colours, a plus for one is a minus for the other, so only pluses are counted."""
         self._colourings = [self._new_colouring(0)]
         self._tallies: dict[int, defaultdict[Cell, list[Lit]]] = {1: defaultdict(list), -1: defaultdict(list)}
         """`_tallies[1][jug, colour]` has a literal for each step, which is true if that step is a plus for the jug and

@@ -43,7 +43,7 @@ def test_a_rule_needs_the_encodings_consent(tmp_path):
     puzzle = Puzzle([24] * 3, Goal(levels=[8, 8, 8]), start=[11, 7, 6], tap=False, drain=False, rule=rule)
     assert cost(puzzle, encoding=SPEC) == optimum(puzzle) == 3
     with pytest.raises(InputError, match="flow"):
-        cost(puzzle, encoding=plant(tmp_path / "plain.py", FLOW, "assumes = Assumes(ordinary_moves=False)", ""))
+        cost(puzzle, encoding=plant(tmp_path / "plain.py", FLOW, "ordinary_moves=False", "ordinary_moves=True"))
 
 
 def assert_sums_are_exact(encoding):
