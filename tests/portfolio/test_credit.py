@@ -83,7 +83,7 @@ def test_regression_answers_under_its_own_name():
 
 
 def test_a_step_model_that_is_too_large_stops_only_the_solver(monkeypatch):
-    monkeypatch.setattr(unrolling, "_MAX_SUMMED_DOMAINS", 1000)
+    monkeypatch.setattr(unrolling, "LARGEST_CPSAT_RANGES", 1000)
     result = in_process.result(sealed([100, 53, 47], Goal(levels=[50, 50, 0])))
     assert (result.status, result.lower_bound) == ("unknown", 99)
     assert "too large" in result.reason
