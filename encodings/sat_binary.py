@@ -51,8 +51,9 @@ class SatBinary(SatEncoding[Bits]):
         """One digit longer than the longer of the two, so that nothing overflows."""
         builder, digits = self.builder, []
         carry = -builder.true
-        for pair in zip_longest(first, second, fillvalue=-builder.true):
-            column, digit, carry = (*pair, carry), builder.boolean(), builder.boolean()
+        for place, pair in enumerate(zip_longest(first, second, fillvalue=-builder.true)):
+            column = (*pair, carry)
+            digit, carry = builder.boolean(f"sum bit {place}"), builder.boolean(f"carry from bit {place}")
             for signs in product([1, -1], repeat=3):
                 case = [sign * bit for sign, bit in zip(signs, column, strict=True)]
                 builder.implies(case, [digit if signs.count(1) % 2 else -digit])

@@ -18,7 +18,7 @@ class SatOrder(SatEncoding[AtLeast]):
     name = "sat-order"
 
     def level(self, capacity: int, label: str) -> AtLeast:
-        marks = [self.builder.boolean(label and f"{label} >= {amount}") for amount in range(1, capacity + 1)]
+        marks = [self.builder.boolean(f"{label} >= {amount}") for amount in range(1, capacity + 1)]
         for lower, higher in pairwise(marks):
             self.builder.implies([higher], [lower])
         return self.builder.true, *marks, -self.builder.true
@@ -35,7 +35,7 @@ class SatOrder(SatEncoding[AtLeast]):
 
     @shared
     def _sum(self, first: AtLeast, second: AtLeast) -> AtLeast:
-        total = self.level(len(first) + len(second) - 4, "")
+        total = self.level(len(first) + len(second) - 4, "sum")
         for i in range(len(first) - 1):
             for j in range(len(second) - 1):
                 self.builder.clause([-first[i], -second[j], total[i + j]])

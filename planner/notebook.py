@@ -5,9 +5,10 @@ from itertools import chain
 from typing import TypeVar
 
 from jugplan.display.rows import Gap, abbreviated
+from jugplan.display.rules_in_words import added_move_lines, charge_lines, rules_text
 from jugplan.display.tables import Cell, Table, template
 from jugplan.display.terminal import summary_lines, trace_lines
-from jugplan.display.words import counted, goal_text, jug_titles, listed, price_lines, rules_text
+from jugplan.display.words import counted, goal_text, jug_titles, listed
 from jugplan.formats.results import json_text, result_data
 from jugplan.marking.check import Check
 from jugplan.marking.report import check_lines
@@ -70,7 +71,8 @@ def _parts(value: object) -> Iterator[str | Table]:
             yield rules_text(value)
             if value.goal:
                 yield f"Goal: {goal_text(value)}, with {value.task.objective.aim}."
-            yield from price_lines(value)
+            yield from added_move_lines(value)
+            yield from charge_lines(value, _MOST_ITEMS)
         case Result(puzzle=Puzzle() as puzzle, plan=plan):
             if plan is not None:
                 yield _trace(puzzle, plan)

@@ -132,11 +132,17 @@ class Builder(ABC, Generic[Lit]):
             self._remarks[self.size()[1]].append((words, list(literals)))
 
     def lines(self) -> Iterator[str]:
-        """The formula as a person would write it."""
+        """The formula as a person would write it, without repeated lines or headings that have nothing under them."""
         text = self._text()
         yield from ["", "# Variables", *text.variables]
+        heading, written = "", {""}
         for position, constraint in enumerate(chain(text.constraints, [""])):
-            for words, literals in self._remarks.get(position, ()):
-                yield words + ", ".join(literal_text(text.signed(literal)) for literal in literals)
-            if constraint:
-                yield constraint
+            remarks = self._remarks.get(position, ())
+            said = (words + ", ".join(map(literal_text, map(text.signed, literals))) for words, literals in remarks)
+            for line in [*said, constraint]:
+                if line.lstrip().startswith("#"):
+                    heading = line
+                elif line not in written:
+                    written.add(line)
+                    yield from filter(None, [heading, line])
+                    heading = ""

@@ -49,8 +49,16 @@ def model_text(model: cp_model.CpModel, names: Iterable[tuple[Any, str]]) -> Tex
                 words = " and ".join(literals(body.literals)) or "true"
             case "exactly_one" | "at_most_one":
                 words = f"{kind.replace('_', ' ')} of {', '.join(literals(body.literals))}"
+            case "linear" if not body.vars:  # It is a comparison of two constants, such as 0 = 0.
+                holds = any(low <= 0 <= high for low, high in zip(body.domain[::2], body.domain[1::2], strict=True))
+                return "" if holds else clause_text(signed(_dimacs(~index)) for index in conditions)
             case "linear":
                 words = linear(list(zip(body.vars, body.coeffs, strict=True)), body.domain)
+            case "lin_max":
+                target, *terms = (
+                    total(zip(t.vars, t.coeffs, strict=True), t.offset) for t in [body.target, *body.exprs]
+                )
+                words = f"{target} = max({', '.join(terms)})"
             case "table":
                 columns = [total(zip(term.vars, term.coeffs, strict=True), term.offset) for term in body.exprs]
                 rows = [tuple(body.values[at : at + len(columns)]) for at in range(0, len(body.values), len(columns))]

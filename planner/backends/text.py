@@ -1,5 +1,6 @@
 """A formula as a person would write it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -15,13 +16,18 @@ class Text(NamedTuple):
 
 
 def namer(labels: dict[int, str], names: Iterable[tuple[int, str]]) -> Callable[[int], Signed]:
-    """Names for literals that are numbered as in DIMACS. Variable 1 is the constant true."""
-    known = {1: ("true", True)} | {number: (f"[{label}]", True) for number, label in labels.items() if number > 1}
-    for literal, name in names:
-        known.setdefault(abs(literal), (f"[{name}]", literal > 0))
+    """Names for literals that are numbered as in DIMACS. Variable 1 is the constant true.
+
+    If several variables have one label, the later ones are told apart as `[carry 1 #2]`, `[carry 1 #3]` and so on.
+    """
+    known, uses = {1: ("true", True)}, Counter[str]()
+    for literal, name in [*labels.items(), *names]:
+        if abs(literal) not in known:
+            uses[name] += 1
+            known[abs(literal)] = f"[{name} #{uses[name]}]" if uses[name] > 1 else f"[{name}]", literal > 0
 
     def signed(literal: int) -> Signed:
-        name, positive = known.get(abs(literal)) or (f"x{abs(literal)}", True)
+        name, positive = known.get(abs(literal)) or (f"[helper {abs(literal)}]", True)
         return name, positive == (literal > 0)
 
     return signed

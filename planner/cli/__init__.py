@@ -1,6 +1,7 @@
 """The `jugplan` command: whatever happens becomes an exit code, and at most one line on standard error."""
 
 import codecs
+import errno
 import io
 import os
 import signal
@@ -86,6 +87,8 @@ def _failed(error: Exception) -> int:
         case MemoryError():
             return _fail("out of memory", LIMIT)
         case BrokenPipeError():
+            return PIPE_CLOSED
+        case OSError(errno=errno.EINVAL, filename=None) if sys.platform == "win32":  # Its error for a closed pipe.
             return PIPE_CLOSED
         case OSError():
             return _fail(f"{error.filename or 'output'}: {(error.strerror or str(error)).lower()}", FAULT)

@@ -1,6 +1,5 @@
 """A puzzle's parts in plain words, for every kind of picture."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from jugplan.model import Amount, Amounts, Levels, Move, Puzzle, Result, Target, Task, Total, Where
@@ -42,20 +41,6 @@ def free_move_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:
     free = [move for move in puzzle.moves if move not in objective.prices and move not in objective.rates]
     if free and (puzzle.prices or puzzle.rates):
         yield f"Free, because no price or rate matches: {_moves_text(puzzle, free, most)}."
-
-
-def price_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:
-    """What each move costs under the puzzle's prices and rates, such as `Cost of every fill: 4.`"""
-    task, objective = puzzle.task, puzzle.task.objective
-    alike = defaultdict(list)
-    for move in task.moves:
-        if move in objective.prices or move in objective.rates:
-            alike[objective.price(move), objective.rate(move) * 10**task.places].append(move)
-    for (price, rate), moves in alike.items():
-        parts = [written(objective.amount(price))] if price or not rate else []
-        parts += [f"{written(objective.amount(rate))} for each unit of water"] if rate else []
-        yield f"Cost of {_moves_text(puzzle, moves, most)}: {' plus '.join(parts)}."
-    yield from free_move_lines(puzzle, most)
 
 
 def _moves_text(puzzle: Puzzle, moves: list[Move], most: int | None) -> str:
@@ -103,32 +88,3 @@ def goal_text(puzzle: Puzzle) -> str:
             return f"{listed(map(task.written, amounts), most=8)} in {where}"
         case None:
             return "none"
-
-
-def ban_texts(puzzle: Puzzle) -> list[str]:
-    """Each ban in words, such as `pouring big into any other jug`."""
-    titles = jug_titles(puzzle)
-
-    def text(moves: list[Move]) -> str:
-        if not moves[0].is_ordinary:
-            return _moves_text(puzzle, moves, most=3)
-        firsts, lasts = ({titles[move.jugs[end]] for move in moves} for end in (0, -1))
-        words = f"{moves[0].kind}ing {firsts.pop() if len(firsts) == 1 else 'any jug'}"
-        into = f" into {lasts.pop() if len(lasts) == 1 else 'any other jug'}"
-        return words + into if moves[0].kind == "pour" else words
-
-    bans = map(puzzle.patterns.matching, dict.fromkeys(puzzle.ban))
-    return list(dict.fromkeys(text(moves) for moves in bans if moves))
-
-
-def rules_text(puzzle: Puzzle) -> str:
-    """Such as `Jugs of 8, 5 and 3, with no tap and no drain.`"""
-    supply = f"{'a' if puzzle.tap else 'no'} tap and {'a' if puzzle.drain else 'no'} drain"
-    text = f"{jugs_text(puzzle).capitalize()}, with {supply}."
-    if puzzle.task.rule:
-        text += f" Moves are added by {puzzle.task.rule.name}."
-    if bans := ban_texts(puzzle):
-        text += f" Banned: {listed(bans, most=3)}."
-    if puzzle.forbid:
-        text += f" Forbidden: {listed(map(state_text, puzzle.forbid), most=3)}."
-    return text

@@ -22,7 +22,10 @@ _DEFAULT_ENCODINGS = {"dimacs": "sat-binary", "cpsat": "cpsat", "smtlib": "smt-b
 _PROVERS = ("cadical195", "cadical153", "cadical300", "glucose4", "glucose42")
 """The other solvers write no proof, or one that checkers reject."""
 _DIMACS_LEGEND = "In the legend, @t marks move t or the levels after it. Variables not listed are auxiliary."
-_TEXT_LEGEND = "@t marks move t or the levels after it. `a -> b` means that if a holds, so does b."
+_TEXT_LEGEND = (
+    "@t marks move t or the levels after it. `a -> b` means that if a holds, so does b. "
+    "A helper is a variable that the encoding gave no name."
+)
 
 
 Expected = Literal["sat", "unsat", "unknown"]

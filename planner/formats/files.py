@@ -118,7 +118,7 @@ def entry_from(record: object, place: str, overrides: Mapping[str, Any] | None =
 
 def _parse(text: str, source: str, first_line: int) -> object:
     if source.lower().endswith(".toml"):
-        return _parse_toml(text)
+        return parse_toml(text)
     try:
         return parse_json(text.strip() if is_batch(source) else text, first_line)
     except InputError as error:
@@ -211,7 +211,7 @@ def _json_mistake(error: json.JSONDecodeError) -> str:
     return next((mistake for mistake, made in mistakes.items() if made), parser_message)
 
 
-def _parse_toml(text: str) -> Any:
+def parse_toml(text: str) -> Any:
     import tomllib
 
     if re.search(_DEEP_TOML_KEY, text):

@@ -119,7 +119,7 @@ class WrittenRule:
         """Add to CP-SAT's model that if all the literals `when` hold, the move is allowed and gives `after`."""
         table = self.tables[move]
         old, sizes = [before[jug] for jug in move.jugs], [self._capacities[jug] for jug in move.jugs]
-        translation = Translation(model, old, sizes, int(move.detail or 0), f"for {move} into {after[move.jugs[0]]}")
+        translation = Translation(model, old, sizes, int(move.detail or 0), f"in {move}")
         if table.condition:
             model.add_bool_or([translation.literal(table.condition)]).only_enforce_if(when)
         for jug, term in zip(move.jugs, table.new_levels, strict=True):

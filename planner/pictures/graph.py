@@ -9,11 +9,11 @@ from itertools import chain, islice, pairwise, product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from jugplan.arithmetic.scaling import common_divisor
+from jugplan.display.rules_in_words import added_move_lines, charge_lines, move_text, rules_text
 from jugplan.display.words import counted, goal_text, jug_titles, listed, plan_cost_text, state_text
 from jugplan.model import InputError, Plan, Puzzle, State, Task
 from jugplan.model.amounts import written
 from jugplan.pictures.bidi import names_isolated
-from jugplan.pictures.rules_in_words import added_move_lines, charge_lines, move_text, opening_text
 from jugplan.pictures.typesetting import Font
 from jugplan.reference.replay import replay, verified_cost
 from jugplan.reference.rules import meets_goal, move_cost, successors
@@ -99,7 +99,7 @@ class _Drawing:
         def lines(text: str, font: Font, room: float = width - 2 * _EDGE) -> list[str]:
             return font.wrapped(self._shown(text), room)
 
-        rules = [opening_text(puzzle), *added_move_lines(puzzle), *(charge_lines(puzzle) if task.goal else ())]
+        rules = [rules_text(puzzle), *added_move_lines(puzzle), *(charge_lines(puzzle) if task.goal else ())]
         title, subtitle = (
             lines(claim, _TITLE),
             [line for text in [*rules, self._key()] for line in lines(text, _SUBTITLE)],

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from jugplan.display.rows import Gap, abbreviated
-from jugplan.display.words import counted, free_move_lines, goal_text, jug_titles, listed, rules_text, state_text
+from jugplan.display.rules_in_words import rules_text
+from jugplan.display.words import counted, free_move_lines, goal_text, jug_titles, listed, state_text
 from jugplan.formats.results import FORMAT
 from jugplan.model import Amount, Puzzle
 from jugplan.model.amounts import written

@@ -104,7 +104,7 @@ class CountModel:
         most = self._horizon if self.task.capacities[jug] else 0
         self.pluses[cell] = model.new_int_var(0, most, f"pluses needed by jug {jug}, colour {colour}")
         self.minuses[cell] = model.new_int_var(0, most, f"minuses needed by jug {jug}, colour {colour}")
-        is_positive = self._builder.boolean()
+        is_positive = self._builder.boolean(f"jug {jug} needs pluses of colour {colour}")
         model.add(self.minuses[cell] == 0).only_enforce_if(is_positive)
         model.add(self.pluses[cell] >= 1).only_enforce_if(is_positive)
         model.add(self.pluses[cell] == 0).only_enforce_if(~is_positive)

@@ -59,7 +59,7 @@ class Order(Constraint):
             for move in filter(step.conditions.__contains__, moves):
                 builder.implies([*step.conditions[move], ranked_later], [previous.touched[jug] for jug in move.jugs])
             reasons = [[ranked_later], *(previous.conditions[move] for move in moves if move in previous.conditions)]
-            ranked_later = builder.boolean()
+            ranked_later = builder.boolean(f"move @{previous.time} is {moves[0]} or ranks later")
             for reason in reasons:
                 builder.implies(reason, [ranked_later])
             # This makes `ranked_later` false when nothing makes it true, so the solver need not guess its value.

@@ -42,13 +42,14 @@ class Step:
 
         The `split` and `log` move encodings have no such literals, so the first use of this adds them to the model.
         """
-        return {move: self.builder.all_of(condition) for move, condition in self.conditions.items()}
+        named, all_of = self.builder.named, self.builder.all_of
+        return {move: named(all_of(literals), f"{move} @{self.time}") for move, literals in self.conditions.items()}
 
     def used(self, jug: int) -> Lit:
         """A literal that is true exactly when this step or an earlier one involves the jug."""
         if jug not in self._used:
             earlier = [self.previous.used(jug)] if self.previous else []
-            self._used[jug] = self.builder.any_of([*earlier, self.touched[jug]])
+            self._used[jug] = self.builder.any_of([*earlier, self.touched[jug]], f"jug {jug} used by @{self.time}")
         return self._used[jug]
 
 

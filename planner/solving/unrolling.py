@@ -137,7 +137,7 @@ class Unrolling:
         return [self.level_is(time, jug, level) for jug, level in enumerate(state)]
 
     def state_is(self, time: int, state: State) -> Lit:
-        return self.builder.all_of(self.levels_are(time, state))
+        return self.builder.named(self.builder.all_of(self.levels_are(time, state)), f"state @{time} is {state}")
 
     def sum_is(self, time: int, jugs: Sequence[int], amount: int) -> Lit:
         """A literal that is true exactly when these jugs together hold `amount` after `time` moves."""

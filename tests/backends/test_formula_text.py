@@ -1,6 +1,7 @@
 """`export --format text` says what the model says."""
 
 import re
+from itertools import pairwise
 
 import pytest
 from in_process import ENCODINGS
@@ -25,7 +26,7 @@ def test_every_name_is_declared(encoding, tmp_path):
     start = text.index("# The start")
     declared = [line.rpartition(":")[0] for line in text[text.index("# Variables") + 1 : start - 1]]
     assert len(declared) == len(set(declared))
-    assert set(re.findall(r"\[.*?\]|\bx\d+", "\n".join(text[start:]))) <= set(declared)
+    assert set(re.findall(r"\[.*?\]", "\n".join(text[start:]))) <= set(declared)
     assert sum(line.startswith("exactly one of [fill 0 @") for line in text) == 2
 
 
@@ -53,7 +54,7 @@ def test_the_clauses_can_be_read_back(horizon, satisfiable, tmp_path):
     builder, variables = SAT.load()(Options()), {}
 
     def literals(text):
-        found = re.findall(r"(not )?(\[.*?\]|x\d+)", text)
+        found = re.findall(r"(not )?(\[.*?\])", text)
         return [variables.setdefault(name, builder.boolean()) * (-1 if negated else 1) for negated, name in found]
 
     text = lines(tmp_path, horizon, encoding="sat-binary")
@@ -68,6 +69,18 @@ def test_the_clauses_can_be_read_back(horizon, satisfiable, tmp_path):
     assert builder.solve() is satisfiable
 
 
+@pytest.mark.parametrize("encoding", ["cpsat", "sat-direct", "sat-order", "sat-binary"])
+@pytest.mark.parametrize("horizon", [1, 3])
+def test_every_line_says_something_new_in_named_variables(encoding, horizon, tmp_path):
+    task, file = Puzzle([3, 3, 5], Goal(target=4), forbid=[[3, 3, 0]] if horizon == 1 else []).task, tmp_path / "a.txt"
+    list(write_formula("text", task, Options(encoding=encoding), horizon, encoding == "cpsat", [], file))
+    text = list(filter(None, file.read_text().split("# Variables")[1].splitlines()))
+    stated = [line for line in text if not line.startswith("#")]
+    assert len(stated) == len(set(stated)) > 50
+    assert [line for line in stated if "helper" in line or not ("[" in line or line == "false")] == []
+    assert [line for line, below in pairwise([*text, "#"]) if line[0] == below[0] == "#"] == []
+
+
 def test_other_cpsat_constraints():
     builder = CPSAT.load()(Options())
     model = builder.model
@@ -75,10 +88,13 @@ def test_other_cpsat_constraints():
     model.add(2 * a <= b - 3)
     model.add(-a - b <= -4)
     model.add_linear_constraint(a - b, 1, 2)
-    model.add_max_equality(a, [b])
-    assert list(builder.lines())[-4:] == [
+    model.add_max_equality(a, [b, 2])
+    model.add_modulo_equality(a, b, 3)
+    model.add(a - a == 0)
+    assert list(builder.lines())[-5:] == [
         "2 * [a] <= [b] - 3",
         "[a] + [b] >= 4",
         "[a] - 1 * [b] in 1..2",
-        "lin_max(target { [a] coeffs: 1 } exprs { [b] coeffs: 1 })",
+        "[a] = max([b], 2)",
+        "int_mod(target { [a] coeffs: 1 } exprs { [b] coeffs: 1 } exprs { offset: 3 })",
     ]

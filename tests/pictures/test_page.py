@@ -11,7 +11,7 @@ from support import ROOT, WRITTEN_RULES, json_lines, optimum, random_puzzles
 from jugplan import Goal, InputError, Move, Puzzle, Result, solve
 from jugplan.cli import main
 from jugplan.cli.commands import solve as solve_command
-from jugplan.display.words import ban_texts
+from jugplan.display.rules_in_words import ban_texts
 from jugplan.pictures import page as pages
 from jugplan.pictures.page.hints import hints
 from jugplan.reference.replay import verified_cost

@@ -10,7 +10,8 @@ from support import ROOT, json_lines, optimum, random_puzzles
 import jugplan
 from jugplan import Goal, Options, Puzzle
 from jugplan.cli import main
-from jugplan.display.words import price_lines
+from jugplan.display.rules_in_words import charge_lines
+from jugplan.display.words import free_move_lines
 from jugplan.formats.files import read_puzzle
 from jugplan.questions import explore
 
@@ -71,19 +72,20 @@ def test_solve_the_page_and_the_notebook_name_the_free_moves(tmp_path, capsys):
     assert "Optimal: costs 0.3, in 8 moves" in out
     assert FREE in out
     lines = [
-        "Cost of fill 0: 0.1.",
-        "Cost of fill 1: 0.1 plus 1 for each unit of water.",
-        "Cost of empty 0: 0.25 for each unit of water.",
-        FREE,
+        "Filling jug 0 costs 0.1.",
+        "Filling jug 1 costs 0.1 plus 1 for each unit of water.",
+        "Emptying jug 0 costs 0.25 for each unit of water.",
+        "Emptying jug 1 or pouring costs nothing.",
     ]
-    assert list(price_lines(HALVES)) == lines
+    assert list(charge_lines(HALVES)) == lines
     for shown in ((tmp_path / "a.html").read_text(), HALVES._repr_html_()):
         assert [line for line in lines if line not in unescape(shown)] == []
 
 
 def test_a_move_that_is_priced_at_zero_or_not_allowed_is_not_called_unmatched():
     puzzle = Puzzle([3, 5], drain=False, prices={"fill *": 0}, rates={"pour * *": 2})
-    assert list(price_lines(puzzle)) == ["Cost of every fill: 0.", "Cost of every pour: 2 for each unit of water."]
+    assert list(free_move_lines(puzzle)) == []
+    assert list(charge_lines(puzzle)) == ["Pouring costs 2 for each unit of water.", "Filling costs nothing."]
 
 
 def test_bench_runs_a_priced_puzzle(tmp_path):

@@ -200,7 +200,7 @@ def test_what_cannot_support_a_rule_refuses_it(tmp_path):
             ask()
     with pytest.raises(InputError, match="whole amounts"):
         replace(puzzle, goal=Goal(target=1.5))
-    with pytest.raises(InputError, match="cannot name code"):
+    with pytest.raises(InputError, match="cannot name a file"):
         jugplan.solve({"capacities": [3], "rule": DOUBLING})
     assert not path.exists()
 

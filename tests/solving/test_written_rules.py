@@ -37,7 +37,7 @@ def test_each_variant_matches_its_key(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, case in KEYS.items() if case["optimum"] in range(8)])
 def test_cpsat_alone_matches_each_key_of_up_to_seven_moves(name):
-    result = in_process.result(puzzle_from(KEYS[name]["puzzle"]), encoding="cpsat")
+    result = in_process.result(puzzle_from(KEYS[name]["puzzle"]), encoding="cpsat", max_moves=7)
     assert (result.status, result.cost, result.found_by) == ("optimal", KEYS[name]["optimum"], "cpsat")
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from jugplan.formats.files import MAX_PUZZLE_BYTES, _parse_toml, decoded, opened, source_name
+from jugplan.formats.files import MAX_PUZZLE_BYTES, decoded, opened, parse_toml, source_name
 from jugplan.lab.bench.configuration import BFS
 from jugplan.lab.bench.grid import Contender, constraint_group, contenders
 from jugplan.lab.bench.suites import told_apart
@@ -52,7 +52,7 @@ def _read(source: str) -> Any:
     try:
         if len(content) > MAX_PUZZLE_BYTES:
             raise InputError(f"too large; the limit is {MAX_PUZZLE_BYTES // 2**20} MB")
-        return _parse_toml(decoded(content))
+        return parse_toml(decoded(content))
     except InputError as error:
         raise InputError(f"{source_name(source)}: {error}") from None
 

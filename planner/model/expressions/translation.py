@@ -104,8 +104,11 @@ class Translation:
         if name in _COMPARISONS:
             left, right = map(self.number, condition.operands)
             compare, opposite = _COMPARISONS[name]
-            model.add(compare(left, right)).only_enforce_if(holds)
-            model.add(opposite(left, right)).only_enforce_if(~holds)
+            if isinstance(left, int) and isinstance(right, int):
+                model.add_bool_or([holds if compare(left, right) else ~holds])
+            else:
+                model.add(compare(left, right)).only_enforce_if(holds)
+                model.add(opposite(left, right)).only_enforce_if(~holds)
         else:
             parts = list(map(self.literal, condition.operands))
             every, some = model.add_bool_and, model.add_bool_or

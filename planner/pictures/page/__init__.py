@@ -10,13 +10,13 @@ from string import Template
 from typing import Any
 
 from jugplan.arithmetic.scaling import common_divisor
+from jugplan.display.rules_in_words import added_move_lines, ban_texts, charge_lines, digits_grouped, rules_text
 from jugplan.display.terminal import best_text, summary_lines
-from jugplan.display.words import ban_texts, goal_text, jug_titles, listed, plan_cost_text, state_text
+from jugplan.display.words import goal_text, jug_titles, listed, plan_cost_text, state_text
 from jugplan.formats.results import json_line
 from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total, Where
 from jugplan.pictures.bidi import names_isolated
 from jugplan.pictures.page.hints import hints
-from jugplan.pictures.rules_in_words import added_move_lines, charge_lines, digits_grouped, opening_text
 from jugplan.reference.replay import BadPlan, replay, verified_cost
 
 MAX_PAGE_MOVES = 1_000_000
@@ -50,7 +50,7 @@ def plan_page(puzzle: Puzzle, result: Result, note: str = "") -> str:
 
     claim = best_text(result) if result.status == "optimal" else "Not proved best"
     terms = [*map(text, added_move_lines(puzzle)), *map(sentence, charge_lines(puzzle))]
-    rules, small_print = [sentence(f"{opening_text(puzzle)} {note}".strip())], list(map(text, _small_print(puzzle)))
+    rules, small_print = [sentence(f"{rules_text(puzzle)} {note}".strip())], list(map(text, _small_print(puzzle)))
     if terms_fit := sum(map(len, terms)) <= _HEADING_ROOM:
         rules += [f"<span>{term}</span>" for term in terms]
     else:
