@@ -59,16 +59,18 @@ def test_moves_that_cost_nothing(cross_check):
     assert answer(Puzzle([3, 5, 7], Goal(total=15), minimize="poured"), cross_check=cross_check) == (0, 3)
 
 
-def test_the_reason_names_the_reference_when_the_proof_is_dijkstras():
+def test_the_proof_names_the_reference_when_the_proof_is_dijkstras():
     # The solver finds the plan in 6 moves, but would need longer horizons to prove it cheapest.
     result = jugplan.solve(TOP_UP, encoding="cpsat", max_moves=6, cross_check="full")
     assert (result.status, result.cost, result.found_by, result.cross_check) == ("optimal", 5, "cpsat", "unfinished")
-    assert "the reference's exhaustive Dijkstra search" in result.reason
+    assert "the reference's exhaustive Dijkstra search" in result.proof
+    assert result.reason is None
 
 
 def test_with_no_proof_a_plan_is_only_feasible():
     result = jugplan.solve(Puzzle([21, 34, 89], Goal(target=8), minimize="drawn"), cross_check="off", max_moves=4)
-    assert (result.status, result.proof) == ("feasible", None)
+    assert result.status == "feasible"
+    assert "at least" in result.proof  # It explains the lower bound.
     assert result.lower_bound < result.cost
 
 
