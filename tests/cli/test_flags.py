@@ -9,7 +9,7 @@ from in_process import run
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("solve 3 7 --target 4 --target=2", "--target: takes one value, but got '4' and '2'; to ask for several"),
+        ("solve 3 7 --target 4 --target=2", "--target: takes one value, but got '4' and '2'; for either amount"),
         ("solve 3 7 --target 4 --tap --no-tap", "--tap: does not go with --no-tap"),
         ("check 3 7 --target 4 --plan a --plan b", "--plan: takes one value"),
         ("check-certificate a --time-limit 1 --time-limit 2", "--time-limit: takes one value"),

@@ -12,6 +12,9 @@ pytestmark = pytest.mark.slow
 EXAMPLES = ROOT / "examples"
 STARTER = EXAMPLES / "my_encoding.py"
 COSTS = {
+    "doubling.toml": [3],
+    "marks.toml": [8],
+    "tilt.toml": [3],
     "die-hard.toml": [6],
     "8-5-3.json": [7],
     "tartaglia-balsam.toml": [6],
