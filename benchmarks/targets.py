@@ -59,6 +59,23 @@ def measure_targets() -> Iterator[Timing]:
     ]:
         yield row(f"`{arguments}`", [*JUGPLAN, *arguments.split()], "\n", lines)
 
+    doubling = [
+        "--no-tap",
+        "--no-drain",
+        "--ban",
+        "pour * *",
+        "--rule",
+        "examples/puzzles/doubling.toml",
+        "--target",
+        "0",
+    ]
+    start = ["64", "532", "7239", "14074"]
+    four_jugs = [*JUGPLAN, "solve", *["21909"] * 4, "--start", ",".join(start), *doubling]
+    yield row("`four-jugs-12` of `rules.jsonl`, with a written doubling rule", four_jugs, "Optimal: 12 moves")
+    yield row("The same, by a bare numpy BFS", [sys.executable, "benchmarks/peers/numpy_doubling.py", *start], "^12$")
+    starts = [*JUGPLAN, "explore", *["1425"] * 3, *doubling, "--starts", "1425", "--json"]
+    yield row("The hardest doubling start for 1,425 in three jugs", starts, r'"by_moves": \[(\d+, ){14}\d+\]')
+
     suite = measure([*JUGPLAN, "generate", "--count", "20", "--capacity", "3..12", "--optimum", "4..8"]).output or ""
     with tempfile.TemporaryDirectory() as folder:
         race = [*JUGPLAN, "bench", "-", "--encoding", "cpsat", "--seeds", "4", "--out", folder, "--json"]

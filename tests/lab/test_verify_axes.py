@@ -213,6 +213,7 @@ def test_the_repeat_command_states_the_same_puzzle():
     for task in cases.random_puzzles(0, 40):
         example = verification._reproduction(Options(), "optima", task, None, None)
         context = command.make_context("verify", shlex.split(example.command)[2:])
+        context.meta["jugplan.typed"] = shlex.split(example.command)[2:]
         with context:
             assert puzzle_flags._source(context.params).one()[1].task == example.puzzle.task == task
 
