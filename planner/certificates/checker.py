@@ -24,7 +24,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 MAX_BYTES = 256 << 20  # The size limit for one certificate. A file may hold any number of them.
 OUTSIDE = -1  # Stands for the tap as the source of a move, and for the drain as its target.
-# For each objective, the kinds of move whose water it counts. Under "price", the puzzle lists its own charges.
+# For each cost that may be minimized, the kinds of move whose water it adds up. For "price", the puzzle sets the costs.
 CHARGED = {
     "moves": [],
     "poured": ["pour"],
@@ -37,12 +37,12 @@ TYPES: dict[str, set[type]] = {"numbers": {int, Fraction}, "whole numbers": {int
 LEMMAS = {"regression": "the regression lemma", "counting": "the counting lemma"}
 
 State = tuple[int, ...]  # The level of each jug.
-Block = tuple[int, ...]  # The numbers of some jugs, in rising order. A block holds the total of their levels.
+Block = tuple[int, ...]  # A group of jugs whose water is added up, in rising order: (0, 2) is jugs 0 and 2.
 Vector = list[int]  # A whole number for each jug.
 
 
 class Need(NamedTuple):
-    """One part of a goal: one of the blocks must hold the amount. "4 in jug 0 or 1" is Need(4, ((0,), (1,)))."""
+    """An amount that the goal asks for, and where it may be: "4 in jug 0 or in jug 1" is Need(4, ((0,), (1,)))."""
 
     amount: int
     blocks: tuple[Block, ...]
@@ -79,14 +79,14 @@ def check_keys(data: Any, where: str, needed: Sequence[str], optional: Sequence[
 
 
 def listed(data: Any, where: str, kind: str, length: int | None = None) -> list[Any]:
-    """Require a JSON list, and return it. `kind` is a key of TYPES, and says what the entries must be."""
+    """Require a JSON list, and return it. `kind` says what its entries must be, such as "numbers" or "texts"."""
     require(type(data) is list and set(map(type, data)) <= TYPES[kind], f"{where}: expected a list of {kind}")
     require(length is None or len(data) == length, f"{where}: expected {length} entries")
     return list(data)
 
 
 def tariff(data: Any, where: str, moves: list[str]) -> dict[str, Any]:
-    """Read a price or a rate for some of the moves. Dijkstra's search is sound only if none is negative."""
+    """Read the costs of some moves, such as {"fill 0": 2}. Dijkstra's search is sound only if none is negative."""
     check_keys(data, where, [], moves)
     for value in listed(list(data.values()), where, "numbers"):
         require(value >= 0, f"{where}: expected no negative number")
@@ -104,7 +104,7 @@ class Puzzle:
         check_keys(data, "puzzle", ["capacities", "goal"], optional)
         self.pulse = pulse
         self.read_jugs(data)
-        # Equal needs are counted, since each must be met by a block of its own. The amounts 4, 4 need two jugs of 4.
+        # Count how often the goal asks for each amount, since the amounts 4, 4 need two different jugs that hold 4.
         self.needs = Counter(self.read_goal(data["goal"]))
         self.read_moves(data)
         self.read_charges(data)
@@ -121,7 +121,7 @@ class Puzzle:
             require(level <= capacity, "start: a level does not fit its jug")
         forbidden = listed(data.get("forbid", []), "forbid", "lists")
         self.forbidden = {self.state(state, "forbid") for state in forbidden}
-        # This is the number of states. A best plan visits no state twice, so it has fewer moves than this.
+        # The number of possible states. A best plan visits no state twice, so it has fewer moves than this.
         self.longest = prod(capacity + 1 for capacity in self.capacities)
 
     def read_goal(self, goal: Any) -> list[Need]:
@@ -144,7 +144,7 @@ class Puzzle:
         return tuple(sorted(within))
 
     def read_moves(self, data: Any) -> None:
-        """Set `every_move`, and `moves` for those that the rules allow. Each maps a name to a source and a target."""
+        """Record each move's source and target by name, as in "pour 0 1": (0, 1), and which moves the rules allow."""
         self.every_move = {f"pour {source} {target}": (source, target) for source, target in permutations(self.jugs, 2)}
         self.every_move |= {f"fill {jug}": (OUTSIDE, jug) for jug in self.jugs}
         self.every_move |= {f"empty {jug}": (jug, OUTSIDE) for jug in self.jugs}
@@ -161,9 +161,9 @@ class Puzzle:
         self.can_empty = any(kind_of(move) == "empty" for move in self.moves)
 
     def read_charges(self, data: Any) -> None:
-        """A move's charge is its price, plus its rate times the water that it shifts. Under fewest moves, both are 0.
+        """Read what each move costs: a fixed price, plus a rate for each unit of water that it shifts.
 
-        Charges are multiplied by `cost_scale`, which makes them whole.
+        Both are 0 if the puzzle asks for the fewest moves. All costs are scaled up by one factor, to make them whole.
         """
         self.objective = data.get("minimize", "moves")
         require(self.objective in list(CHARGED), f"minimize: expected one of {', '.join(CHARGED)}")
@@ -177,11 +177,15 @@ class Puzzle:
         denominator = lcm(*{number.denominator for number in [*prices.values(), *rates.values()]})
         self.cost_scale = denominator * self.scale
         self.prices = {move: int(prices.get(move, 0) * self.cost_scale) for move in self.every_move}
-        # A rate is not multiplied by `scale`, because the water that it applies to already has been.
+        # A rate is a cost per unit of water. The water was scaled up to whole numbers already, so only the rate's own
+        # fractions are cleared here, or the cost would be scaled twice.
         self.rates = {move: int(rates.get(move, 0) * denominator) for move in self.every_move}
 
     def amount(self, value: Any, where: str) -> Any:
-        """The value times `scale`. If that is not whole it stays a fraction, which no jug's level will ever equal."""
+        """Read an amount of water, and multiply it by the factor that makes all capacities and start levels whole.
+
+        If it is still a fraction, no jug's level will ever equal it.
+        """
         require(type(value) in TYPES["numbers"] and value >= 0, f"{where}: expected a number that is not negative")
         scaled = value * self.scale
         return int(scaled) if scaled % 1 == 0 else scaled
@@ -191,13 +195,13 @@ class Puzzle:
         return tuple(self.amount(level, where) for level in levels)
 
     def watched(self, items: Iterable[Any]) -> Iterator[Any]:
-        """The same items, with a call of `pulse` before each, so that a loop over them can be stopped."""
+        """Yield the same items, but run a callback before each, so that the caller can stop a slow loop by raising."""
         for item in items:
             self.pulse()
             yield item
 
     def room(self, block: Block) -> int:
-        """The most water that the block's jugs can hold together."""
+        """The most water that this group of jugs can hold together."""
         return sum(map(self.capacities.__getitem__, block))
 
     def is_goal(self, state: State) -> bool:
@@ -209,10 +213,10 @@ class Puzzle:
         return True
 
     def successors(self, state: State, moves: Iterable[str] | None = None) -> Iterator[tuple[State, int]]:
-        """The next state and the charge, for each move that is legal in this state. If given, only `moves` count."""
+        """The next state and the cost, for each move that is legal in this state. If given, only `moves` are tried."""
         self.pulse()
-        # The tap and the drain act as one more jug, at the index OUTSIDE. It is so large, and half full, that it can
-        # fill any jug and take all of any jug's water. So every move is a pour.
+        # Treat the tap and the drain as one extra jug at the end of the list. It is so large, and half full, that it
+        # can fill any jug and take all of any jug's water. So every move is a pour.
         plenty = max(self.capacities)
         levels = (*state, plenty)
         capacities = (*self.capacities, 2 * plenty)
@@ -233,7 +237,7 @@ class Puzzle:
         return {after for state in states for after, _ in self.successors(state)}
 
     def replay(self, plan: list[str]) -> int:
-        """The sum of the plan's charges. Raises Refuted unless the plan is legal and ends at the goal."""
+        """Play the plan and add up its moves' costs. Raises Refuted unless the plan is legal and ends at the goal."""
         state, charged = self.start, 0
         for step, move in enumerate(plan, start=1):
             outcomes = list(self.successors(state, [move])) if move in self.moves else []
@@ -251,7 +255,7 @@ def kind_of(move: str) -> str:
 
 
 def single_blocks(jugs: Iterable[int]) -> tuple[Block, ...]:
-    """A block of its own for each of the jugs."""
+    """Put each of the jugs in a group of its own: jugs 0 and 2 give ((0,), (2,))."""
     return tuple((jug,) for jug in sorted(jugs))
 
 
@@ -265,8 +269,9 @@ def no_move_reaches_goal(puzzle: Puzzle) -> bool:
     """Whether one of six short arguments shows that no state after a move meets the goal."""
     needs = sorted(puzzle.needs.elements())
 
-    # 1. The amounts do not fit. Each amount, smallest first, takes the smallest unused block that can hold it. That
-    # finds a place for every amount if there is one, and leaves the most room in the other jugs.
+    # 1. The goal's amounts do not fit in the jugs. Each amount, smallest first, takes the smallest unused jug (or group
+    # of jugs, for a total) that may hold it. That finds a place for every amount if there is one, and leaves the most
+    # room in the other jugs.
     used: list[Block] = []
     for amount, blocks in needs:
         fitting = [block for block in blocks if block not in used and puzzle.room(block) >= amount]
@@ -298,8 +303,9 @@ def no_move_reaches_goal(puzzle: Puzzle) -> bool:
     if partly_full >= sum(capacity > 0 for capacity in puzzle.capacities):
         return True
 
-    # 6. The goal gives an amount for every jug, and each state that meets it is forbidden. A row of the goal's patterns
-    # is then the 0 of the empty block, followed by the level of each jug.
+    # 6. The goal gives an amount for every jug, and each state that meets it is forbidden. For example, two jugs must
+    # hold 1 and 2 in either order, but both (1, 2) and (2, 1) are forbidden. (These goal states come with a dummy 0 in
+    # front, which is cut off.)
     on_single_jugs = all(len(block) == 1 for need in needs for block in need.blocks)
     if puzzle.forbidden and on_single_jugs and len(needs) == len(puzzle.jugs):
         rows = chain.from_iterable(goal_patterns(puzzle).values())
@@ -316,8 +322,8 @@ def by_states(puzzle: Puzzle, states: Any) -> None:
 
 
 def by_search(puzzle: Puzzle, limit: int, charge: int) -> None:
-    """Show by Dijkstra's search that no plan is charged less than `charge`, or just as much within `limit` moves."""
-    best = {puzzle.start: (0, 0)}  # For each state, the charge and the moves of the best way to it so far.
+    """Show by Dijkstra's search that no plan costs less than `charge`, or just as much in at most `limit` moves."""
+    best = {puzzle.start: (0, 0)}  # For each state, the cost and the number of moves of the best way to it so far.
     queue = [(0, 0, puzzle.start)]
     while queue:
         charged, moves, state = heapq.heappop(queue)
@@ -334,14 +340,15 @@ def by_search(puzzle: Puzzle, limit: int, charge: int) -> None:
                 heapq.heappush(queue, (*offer, after))
 
 
-# A pattern gives the total water in each of some blocks that share no jug. A state fits it if it has those totals.
-# Patterns with the same blocks are stored together, each as a row of totals. The first block is always the empty one,
-# with the total 0, so that no row is empty. For example, "jug 0 holds 4, and jugs 1 and 2 hold 3 together" is the row
-# (0, 4, 3) under the key ((), (0,), (1, 2)).
+# A pattern describes many states at once, by giving the total water in some groups of jugs that do not overlap. For
+# example, "jug 0 holds 4, and jugs 1 and 2 hold 3 together" is stored as the totals (0, 4, 3) under the key
+# ((), (0,), (1, 2)), beside other patterns with those groups. Every key begins with a dummy group of no jugs, which
+# holds 0, so that even a pattern that says nothing has a tuple of totals that is not empty.
 Patterns = dict[tuple[Block, ...], set[tuple[int, ...]]]
-# Some patterns with the same blocks, stored the other way round: for each block, its total in each of the patterns.
+# A table with a column of totals for each group of jugs. {(0,): [4, 5], (1, 2): [3, 2]} says that jug 0 holds 4 while
+# jugs 1 and 2 hold 3 together, or else that they hold 5 and 2.
 Columns = dict[Block, list[int]]
-Placing = frozenset[tuple[Block, int]]  # Some of the goal's amounts, each with the block that holds it.
+Placing = frozenset[tuple[Block, int]]  # Some of the goal's amounts, each with the group of jugs that holds it.
 
 
 def add_patterns(patterns: Patterns, columns: Columns) -> None:
@@ -351,8 +358,9 @@ def add_patterns(patterns: Patterns, columns: Columns) -> None:
 
 
 def goal_patterns(puzzle: Puzzle) -> Patterns:
-    """A pattern for each way to place the goal's amounts in its blocks. Any goal state that a plan reaches fits one."""
-    placings: set[Placing] = {frozenset({((), 0)})}  # Before any amount is placed, there is only the empty block.
+    """Each way to place the goal's amounts, such as "jug 1 holds 4". Any goal state that a plan reaches fits one."""
+    # Build up the ways to assign the goal's amounts to jugs, starting from the trivial "no jugs hold a total of 0".
+    placings: set[Placing] = {frozenset({((), 0)})}
     for amount, blocks in puzzle.needs.elements():
         fitting = [block for block in blocks if amount <= puzzle.room(block)]
         extended: set[Placing] = set()
@@ -365,7 +373,7 @@ def goal_patterns(puzzle: Puzzle) -> Patterns:
     for placing in puzzle.watched(placings):
         totals = dict(placing)
         if not puzzle.can_fill and not puzzle.can_empty:
-            # No water comes or goes, so the jugs that are in no block must hold the rest of it.
+            # With no tap and no drain, whatever water the goal does not ask for must be in the remaining jugs.
             other_jugs = tuple(sorted(set(puzzle.jugs).difference(*totals)))
             totals[other_jugs] = sum(puzzle.start) - sum(totals.values())
         if all(0 <= total <= puzzle.room(block) for block, total in totals.items()):
@@ -374,16 +382,17 @@ def goal_patterns(puzzle: Puzzle) -> Patterns:
 
 
 def step_back(puzzle: Puzzle, patterns: Patterns) -> Patterns:
-    """The patterns one move earlier.
+    """From facts about the levels, such as "jug 0 holds 4", work out what may have been true one move earlier.
 
-    The regression lemma says that a move which ends in one of `patterns` begins in that same pattern, or in one of
-    those returned. Every move leaves a jug empty or full, and changes one partner: another jug, the tap or the drain.
+    A move that ends in a state which fits one of `patterns` began in a state which fits that same one, or one of those
+    returned (the regression lemma). Every move leaves some jug empty or full, so each jug is tried both ways, with each
+    other jug, tap or drain that the water may have gone to or come from.
     """
     earlier: Patterns = defaultdict(set)
     for jug in puzzle.jugs:
         targets = {target for source, target in puzzle.moves.values() if source == jug}
         sources = {source for source, target in puzzle.moves.values() if target == jug}
-        # A move leaves the jug empty by pouring it into a target, or full by filling it from a source.
+        # A jug ends a move empty if its water went to another jug or the drain, and full if water came into it.
         for level, partners in ((0, targets), (puzzle.capacities[jug], sources)):
             for blocks, rows in puzzle.watched(patterns.items()):
                 for columns in before_move(puzzle, blocks, rows, jug, level, partners):
@@ -399,17 +408,20 @@ def before_move(
     level: int,
     partners: set[int],
 ) -> Iterator[Columns]:
-    """What the patterns in `rows` say about the state before a move that left `jug` at `level`, for each partner.
+    """What was true before a move between `jug` and one of `partners`, if that move left `jug` at `level`.
 
-    A move keeps the sum of the jug and its partner. So if the jug is taken out of its own block and put into its
-    partner's, every block's total is the same before the move as after it.
+    `blocks` are groups of jugs, and each of `rows` gives their totals after the move. A pour keeps the sum of its two
+    jugs, so if `jug` is moved into its partner's group, every total is the same before and after. For example, if jug 1
+    holds 4 after jug 0 was emptied into it, then jugs 0 and 1 held 4 together before.
     """
     at = next((index for index, block in enumerate(blocks) if jug in block), None)
-    rest: Block = ()  # The other jugs of the jug's own block.
+    rest: Block = ()  # The other jugs that are in the same group as `jug`.
     if at is not None:
         rest = tuple(other for other in blocks[at] if other != jug)
         most = level + puzzle.room(rest)
-        rows = [row for row in rows if level <= row[at] <= most]  # In the other rows, the jug cannot be at that level.
+        # Drop the totals that rule out `jug` holding `level`: those below it, and those that would leave more water
+        # than the other jugs in the total can hold.
+        rows = [row for row in rows if level <= row[at] <= most]
     if not rows:
         return
     columns: Columns = {}
@@ -418,10 +430,11 @@ def before_move(
 
     if at is not None:
         columns[rest] = [total - level for total in columns.pop(blocks[at])]
-        # If the partner is the tap, the drain or a jug in no block, then the jug joins no block.
+        # If `jug` traded water with the tap, the drain or a jug that we know nothing about, its earlier level could be
+        # anything, so it is left out of every total.
         if partners.difference(*blocks):
             yield columns
-    # A partner in the jug's own block would give the same pattern again, so only the other blocks are tried.
+    # A pour within a group of jugs leaves its total unchanged and tells us nothing new, so try only the other groups.
     for block, totals in columns.items():
         if block != rest and not partners.isdisjoint(block):
             joined = columns.copy()
@@ -431,11 +444,11 @@ def before_move(
 
 
 def matching(puzzle: Puzzle, states: set[State], patterns: Patterns) -> set[State]:
-    """Those of the states that fit at least one of the patterns."""
+    """Those of the states that fit at least one of the patterns, such as "jugs 1 and 2 hold 3 together"."""
 
     @cache
     def totals(block: Block) -> list[int]:
-        """The water in this block, for each of the states in turn."""
+        """The total water in this group of jugs, for each of the states in turn."""
         if not block:
             return [0] * len(states)
         in_first_jug = map(itemgetter(block[0]), states)
@@ -451,12 +464,14 @@ def matching(puzzle: Puzzle, states: set[State], patterns: Patterns) -> set[Stat
 
 
 class BackwardSearch:
-    """The patterns that are at most `depth` steps back from the goal."""
+    """A breadth-first search back from the goal, over patterns of levels such as "jugs 1 and 2 hold 3 together"."""
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle = puzzle
-        self.layers = [goal_patterns(puzzle)]  # layers[k] holds the patterns that are first met k steps back.
-        self.patterns = {blocks: set(rows) for blocks, rows in self.layers[0].items()}  # All the layers together.
+        # Entry k holds the facts, such as "jug 0 holds 4", that are first found k steps back from the goal.
+        self.layers = [goal_patterns(puzzle)]
+        # Everything that the search has found so far, at any distance from the goal.
+        self.patterns = {blocks: set(rows) for blocks, rows in self.layers[0].items()}
 
     @property
     def depth(self) -> int:
@@ -464,7 +479,7 @@ class BackwardSearch:
 
     @property
     def width(self) -> int:
-        """The number of patterns in the last layer. If it is 0, no further step would give a new pattern."""
+        """How many new entries the latest step of the search found. If it is 0, no further step would find any."""
         return sum(map(len, self.layers[-1].values()))
 
     def add_layer(self) -> None:
@@ -482,25 +497,28 @@ class BackwardSearch:
 
 
 def by_regression(puzzle: Puzzle, limit: int) -> None:
-    """Show that no plan has `limit` moves or fewer, by a search of states from the start and patterns from the goal.
+    """Show that no plan has `limit` moves or fewer, by searching forwards from the start and backwards from the goal.
 
-    A state that is k moves from the goal fits a pattern at most k steps back. So with k moves left, the search from the
-    start may drop every state that fits none of those patterns.
+    The backward search lists patterns such as "jugs 1 and 2 hold 3 together". A state that is k moves from the goal
+    fits one found within k steps. So with k moves left, the forward search may drop every state that fits none.
     """
     backward = BackwardSearch(puzzle)
-    layer = {puzzle.start}  # The states that are first reached after `moves_made` moves, less those dropped.
+    # The frontier of the breadth-first search from the start, less the states too far from the goal.
+    layer = {puzzle.start}
     seen = {puzzle.start}
     for moves_made in range(limit + 1):
         moves_left = limit - moves_made
-        # Step back for as long as that is less work than the next step forward. This choice affects only the speed.
+        # Deepen the search from the goal for as long as that is less work than deepening the one from the start, whose
+        # nodes each take at least 3 times as long. This choice affects only the speed.
         while backward.depth < moves_left:
-            work_for_a_state = 3 + len(backward.patterns) // 100  # In units of the work for one pattern.
+            work_for_a_state = 3 + len(backward.patterns) // 100
             if not 0 < backward.width <= len(layer) * work_for_a_state:
                 break
             backward.add_layer()
         if backward.depth > moves_left:
-            backward.drop_layer()  # Its patterns are now too far from the goal to reach it in time.
-        # States may be dropped only if every pattern within `moves_left` steps is known.
+            backward.drop_layer()  # Forget what lies further from the goal than the moves that are left.
+        # Drop the states that cannot reach the goal in the moves that are left. That is safe only once the search from
+        # the goal has gone back that many moves, or has run out of new things to find.
         if backward.depth == moves_left or backward.width == 0:
             layer = matching(puzzle, layer, backward.patterns)
         if any(map(puzzle.is_goal, layer)):
@@ -516,49 +534,50 @@ def dot(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 class Ball(NamedTuple):
-    """The points whose entries' sizes add up to at most `radius`, after each size is lowered by up to `slack`."""
+    """The vectors whose absolute values add up to at most `radius`, after up to `slack` is taken off each of them."""
 
     radius: int
     slack: int
 
     def reach(self, vector: Vector) -> int:
-        """The dot product of `vector` with any point of the ball is at most this in size (Hölder's inequality)."""
+        """An upper bound on |vector · p| over all the points p in this ball, by Hölder's inequality."""
         sizes = list(map(abs, vector))
         return self.radius * max(sizes) + self.slack * sum(sizes)
 
 
 class Lattice:
-    """The ways to write an amount as x · capacities, where x has a whole number for each jug.
+    """The ways to write an amount as a sum of whole multiples of the capacities, such as 6 = -3×4 + 2×9.
 
-    For jugs of 4 and 9, take the basis (9, -4), (-2, 1). Its first row makes 0, and its last makes 1. So every x that
-    makes 6 is 6 times the last row, plus some multiple of the first. Raises Unproved if a basis could miss an x.
-
-    Each x is listed as a point, in which the entry for each jug is multiplied by that jug's weight.
+    Call the multiples x, here (-3, 2). For these jugs, take the basis (9, -4), (-2, 1). Its first vector makes 0, and
+    its last makes 1. So every x that makes 6 is 6 times the last, plus some multiple of the first. Raises Unproved if a
+    basis could miss an x. When an x is listed, each jug's entry is multiplied by a weight that the caller chooses.
     """
 
     def __init__(self, puzzle: Puzzle, basis: Any, weights: Vector) -> None:
         self.puzzle = puzzle
         size = len(puzzle.jugs)
         basis = [listed(row, "basis", "whole numbers", size) for row in listed(basis, "basis", "lists", size)]
-        # The weights' common factor is left out of the rows, which keeps the numbers small. `extend` puts it back.
+        # Scale each jug's entry of the basis vectors by its weight. The weights' greatest common divisor is left out
+        # for now, to keep the numbers small, and is multiplied back in when points are listed.
         self.weights = weights
         self.factor = gcd(*weights)
         stretch = [weight // self.factor for weight in weights]
         self.rows = [list(map(mul, row, stretch)) for row in basis]
         self.find_axes()
-        # If the basis has the determinant 1 or -1, every x is a sum of whole multiples of its rows. Stretching the
-        # rows has multiplied that determinant by the product of `stretch`.
+        # The basis generates every integer vector if its determinant is 1 or -1. What we have is the squared
+        # determinant after each column was scaled, so it must equal the squared product of the columns' scale factors.
         spans_every_x = self.grams[-1] == prod(stretch) * prod(stretch)
-        # If every row but the last makes 0, then the amount decides the multiple of the last, and the others are free.
+        # A basis vector stands for an amount of water: (-2, 1) for jugs of 4 and 9 is -2×4 + 1×9 = 1. If only the last
+        # vector's amount is not 0, a wanted amount fixes that vector's multiple, and the others may be added freely.
         *made_by_others, self.made_by_last = (dot(row, puzzle.capacities) for row in basis)
         is_complete = spans_every_x and self.made_by_last != 0 and not any(made_by_others)
         require(is_complete, "the basis does not span every solution", Unproved)
 
     def find_axes(self) -> None:
-        """The Gram-Schmidt process, in whole numbers. Every division here and in `extend` is exact.
+        """Run the Gram-Schmidt process on the basis, in whole numbers. Every division here and in `extend` is exact.
 
-        grams[k] is the squared volume of the box that the first k rows span, so the last is the squared determinant.
-        axes[k] is the part of row k at right angles to the rows before it, times grams[k], which makes it whole.
+        It stores the Gram determinant (squared volume) of the first k basis vectors as grams[k], and as axes[k] the
+        component of vector k that is perpendicular to those before it, times grams[k] to make it whole.
         """
         self.axes: list[Vector] = []
         self.grams = [1]
@@ -576,35 +595,39 @@ class Lattice:
         return amount % self.made_by_last == 0
 
     def points(self, amount: int, origin: Vector, ball: Ball) -> Iterator[Vector]:
-        """Every point origin + weights × x in the ball for which x makes the amount, and perhaps some outside it."""
+        """List the ways to write `amount` as a sum of whole multiples of the capacities, each as a point in `ball`.
+
+        A point is `origin` plus each jug's multiple times that jug's weight. Some outside `ball` may be listed too.
+        """
         if self.can_make(amount):
             last = len(self.rows) - 1
             yield from self.extend(origin, last, [amount // self.made_by_last], [0] * len(origin), ball)
 
     def extend(self, point: Vector, k: int, multiples: Iterable[int], fixed: Vector, ball: Ball) -> Iterator[Vector]:
-        """Add each of the multiples of row k, times `factor`, to the point. Then do the same with rows k - 1 to 0.
+        """List lattice points depth first: add each of `multiples` of basis vector k to `point`, then recurse on k - 1.
 
-        Rows 0 to k cannot change the part of the point that is at right angles to them all. `fixed` is that part,
-        times grams[k + 1].
+        Basis vectors 0 to k cannot change the component of `point` that is perpendicular to them all. `fixed` is that
+        component, times those vectors' Gram determinant to keep it whole. Branches that must miss `ball` are cut.
         """
         row, axis = self.rows[k], self.axes[k]
         gram, next_gram = self.grams[k], self.grams[k + 1]
         along_at_first = dot(point, axis)
         for multiple in self.puzzle.watched(multiples):
             times = self.factor * multiple
-            # Choosing this multiple fixes the point along axis k too. `part` is all that is now fixed, times `gram`.
+            # The basis vectors still to be added are perpendicular to Gram-Schmidt vector k, so the point's component
+            # along it is now final too. Let w be the sum of its final components, held here times a Gram determinant.
+            # Any point p reached from here has p · w = w · w, so give up if no p in `ball` has so large a product.
             along = along_at_first + times * next_gram
             part = [(gram * a + along * b) // next_gram for a, b in zip(fixed, axis, strict=True)]
-            # Whatever the earlier rows add, the dot product of the final point with `part` is part · part / gram.
-            # If no point of the ball has so large a product, none can be reached from here.
             if dot(part, part) > gram * ball.reach(part):
                 continue
             moved = [a + times * b for a, b in zip(point, row, strict=True)]
             if k == 0:
                 yield moved
                 continue
-            # Each multiple of row k - 1 adds `stride` to the dot product with axis k - 1, and no earlier row changes
-            # that product. For a point of the ball, it must end between -most and most.
+            # Find the multiples of basis vector k - 1 that are worth trying. Each shifts the point's dot product with
+            # Gram-Schmidt vector k - 1 by the same stride, and no later choice changes that product. So it must land in
+            # the range that the points of `ball` can have.
             most = ball.reach(self.axes[k - 1])
             now = dot(moved, self.axes[k - 1])
             stride = self.factor * gram
@@ -613,14 +636,15 @@ class Lattice:
 
 
 def start_choices(puzzle: Puzzle) -> Iterator[tuple[int, Vector]]:
-    """Each choice of z in the counting lemma: the water z · start, and an offset for each jug.
+    """Each choice of jugs whose starting water goes into the goal's amount: that water, and an offset for each jug.
 
-    The lemma gives a jug |2x + z - b| moves, where b is 1 if the jug is in the block and otherwise 0. The callers
-    compute that as |4x + offset - 2b| // 2. For a jug that starts partly full, the offset is 2z, so it is 0 or 2.
+    An amount is a sum over the jugs of x × capacity + z × start level, where x is whole and z is 0 or 1. A jug then
+    accounts for |2x + z - b| moves, where b is 1 if the amount ends up in it and otherwise 0 (the counting lemma). The
+    callers compute that as |4x + offset - 2b| // 2. For a jug that starts partly full, the offset is 2z.
 
-    Other jugs need no choice, which saves much time. If a jug starts empty, 2x and 2x + 1 stand for the same water. Its
-    offset is 1, halfway between their doubles, so that rounding down gives the fewer moves of the two. If a jug starts
-    full, the same goes for 2x and 2x - 1, and its offset is -1.
+    Other jugs need no choice, which saves much time. If a jug starts empty, z adds no water, so its offset is 1: that
+    is halfway between 0 and 2, and rounding down gives the fewer moves of the two. If a jug starts full, z = 1 with one
+    less x is the same water as z = 0, so its offset is -1, halfway between -2 and 0.
     """
     choices = []
     for level, capacity in zip(puzzle.start, puzzle.capacities, strict=True):
@@ -636,7 +660,7 @@ def start_choices(puzzle: Puzzle) -> Iterator[tuple[int, Vector]]:
 
 
 def centred(point: Vector, block: Block) -> Vector:
-    """Subtract 2b from a point 4x + offset, where b is 1 for each jug of the block and 0 for the others."""
+    """A copy of `point`, which has a number for each jug, with 2 subtracted for each jug that `block` lists."""
     result = point.copy()
     for jug in block:
         result[jug] -= 2
@@ -644,46 +668,59 @@ def centred(point: Vector, block: Block) -> Vector:
 
 
 def moves_needed(point: Vector, block: Block) -> int:
-    """The counting lemma's number of moves for a point 4x + offset, if its amount is to end in the block."""
+    """A lower bound on the moves that leave an amount in the jugs of `block`, if it is made in the way `point` says.
+
+    For empty jugs of 4 and 9, the way 6 = -3×4 + 2×9 is the point (-11, 9): 4 times each multiple, plus 1. Leaving the
+    6 in the second jug then takes 11 // 2 + (9 - 2) // 2 = 8 moves.
+    """
     return sum(abs(entry) // 2 for entry in centred(point, block))
 
 
 def may_meet_at_all(puzzle: Puzzle, lattice: Lattice, need: Need) -> bool:
-    """Whether any x and z of the counting lemma make the need's amount."""
+    """Whether the goal's amount is a sum of whole multiples of the capacities, plus the start levels of some jugs."""
     return any(lattice.can_make(need.amount - start_water) for start_water, _ in start_choices(puzzle))
 
 
 def may_meet_in_moves(puzzle: Puzzle, lattice: Lattice, need: Need, limit: int) -> bool:
-    """Whether some x and z of the counting lemma put the need's amount in one of its blocks within `limit` moves."""
+    """Whether `limit` moves may be enough to make the amount in `need`, in a jug or jugs where the goal wants it.
+
+    It tries the ways to write the amount, such as 6 = -3×4 + 2×9, and counts the moves that each must take.
+    """
     if len(need.blocks) == 1:
         centre, most_moves = need.blocks[0], limit
     else:
-        # One listing, centred on no jug, serves all the blocks. Each jug of a block changes the moves by at most 1.
+        # The amount may end up in any of several jugs. List the ways to make it only once, as if it ended in none of
+        # them, and allow for the error: each jug that holds the amount changes the number of moves by at most 1.
         centre, most_moves = (), limit + max(map(len, need.blocks))
-    # A move is worth 2 in a point's entries, and rounding down takes up to 1 off each entry.
+    # Each way to make the amount is a vector with an entry per jug, in which ±2m or ±(2m + 1) stands for m moves. So
+    # search the vectors whose absolute values add up to at most twice the moves allowed, plus 1 for each jug.
     ball = Ball(radius=2 * most_moves, slack=1)
     for start_water, offsets in start_choices(puzzle):
         for point in lattice.points(need.amount - start_water, centred(offsets, centre), ball):
             for jug in centre:
-                point[jug] += 2  # Undo the centring, which leaves 4x + offset.
+                # The vector just found, with an entry per jug, was shifted by -2 for each jug that holds the goal's
+                # amount. Shift it back, because the function that counts its moves applies that shift itself.
+                point[jug] += 2
             if any(moves_needed(point, block) <= limit for block in need.blocks):
                 return True
     return False
 
 
 def may_meet_by_pouring(puzzle: Puzzle, lattice: Lattice, need: Need, poured: int, limit: int) -> bool:
-    """Whether some x and z of the counting lemma pour less than `poured`, or just as much within `limit` moves.
+    """Whether the amount in `need` may be made by pouring less water than `poured`, or as much within `limit` moves.
 
-    The lemma gives each jug the water x × capacity + z × start. A jug must pour out what it has beyond its share of the
-    amount, or be poured what it lacks. Each pour is counted at both of its ends, so the sizes of these surpluses add up
-    to at most twice the water poured. For 6 = -3×4 + 2×9 in the jug of 9, they are -12 and 18 - 6, so 12 is poured.
+    It tries the ways to write the amount with a term for each jug, such as 6 = -3×4 + 2×9. A jug must pour out what its
+    term has beyond its share of the amount, or be poured what it lacks. With the 6 in the jug of 9, these surpluses are
+    -12 and 18 - 6. A pour counts at both its ends, so at least half the sum of their sizes is poured, here 12.
     """
     if any(len(block) > 1 for block in need.blocks):
-        return True  # Each jug's share of the amount is not known, so nothing is ruled out.
+        return True  # For a total over several jugs, we do not know each jug's share, so nothing is ruled out.
     ball = Ball(radius=2 * poured, slack=0)
     for block in need.blocks:
         for start_water, offsets in start_choices(puzzle):
-            # The surpluses if x is 0. An offset of 2 means that z is 1.
+            # Work out the water that each jug has to spare before any fills or empties are counted. That is its start
+            # level, if we chose to use that water (marked by an offset of 2), less the goal's amount if it must hold
+            # that.
             origin = [level if offset == 2 else 0 for level, offset in zip(puzzle.start, offsets, strict=True)]
             origin[block[0]] -= need.amount
             for surpluses in lattice.points(need.amount - start_water, origin, ball):
@@ -700,15 +737,16 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any, poured: int | None = Non
 
     If `poured` is given, show instead that no plan pours less water than that, or just as much within `limit` moves.
 
-    The counting lemma says that after m moves, any block holds x · capacities + z · start, where each jug has a whole
-    number x and a z of 0 or 1, and the sum of |2x + z - b| over the jugs is at most m. Here b is 1 if the jug is in the
-    block, and otherwise 0. For example, 6 = -3×4 + 2×9 in the second of the empty jugs 4 and 9 takes 5 + 3 moves.
+    The counting lemma says that after m moves, the water in any group of jugs is a sum over all jugs of x × capacity +
+    z × start level, where x is whole, z is 0 or 1, and the values |2x + z - b| add up to at most m. Here b is 1 for a
+    jug in the group, and otherwise 0. So 6 = -3×4 + 2×9 in the second of the empty jugs 4 and 9 takes 5 + 3 moves.
     """
     if poured is None:
         weights = [4] * len(puzzle.jugs)
     else:
-        # A jug of capacity 0 holds no water whatever its x, and x = 0 takes the fewest moves. Its weight is made so
-        # large that no other x is within the ball.
+        # The goal's amount is written as a sum of multiples of the capacities, and `poured` limits the multiples to
+        # try. For a capacity of 0 it would limit nothing. No multiple of 0 adds water, and the multiple 0 takes the
+        # fewest moves, so that jug is treated as too large for any other.
         weights = [capacity or 2 * poured + 1 for capacity in puzzle.capacities]
     lattice = Lattice(puzzle, basis, weights)
     needs = list(puzzle.needs.elements())
@@ -725,7 +763,8 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any, poured: int | None = Non
         if not may_meet:
             return
 
-    # If no move or state is ruled out and the goal is on one jug, every x and z has a plan as good as the lemma allows.
+    # If all moves and states are allowed and the goal is one amount in one jug, the lower bound from counting is exact:
+    # a real plan attains it. So if the bound leaves room for a better plan, there is one.
     is_unrestricted = puzzle.moves == puzzle.every_move and not puzzle.forbidden
     is_on_one_jug = len(needs) == 1 and all(len(block) == 1 for block in needs[0].blocks)
     if is_unrestricted and is_on_one_jug:
@@ -753,14 +792,16 @@ def parse(text: str | bytes) -> Any:
 def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
     """Say what the certificate proves, and what that rests on. Raises Malformed, Unproved or Refuted."""
     data = parse(text)
-    # Format 2 only added objectives, so both formats are read in the same way. `repr` tells 1 from true and from 1.0.
+    # Format 2 only added more kinds of cost to minimize, so both formats are read in the same way. Comparing with
+    # `repr` accepts the number 1 but not true or 1.0, which Python counts as equal to it.
     require(type(data) is dict and repr(data.get("format")) in ("1", "2"), "expected an object with format 1 or 2")
     check_keys(data, "certificate", ["format", "puzzle", "status", "cost", "plan", "evidence"], ["id"])
     require(data["status"] in ("optimal", "unsolvable"), "status: expected optimal or unsolvable")
     puzzle = Puzzle(data["puzzle"], pulse)
     plan, cost = data["plan"], data["cost"]
 
-    # The evidence must rule out every plan that is charged less than `charge`, or just as much within `limit` moves.
+    # Find the cost and the number of moves to beat. The evidence must rule out every plan that is cheaper than the
+    # claimed one, or as cheap with fewer moves.
     if data["status"] == "optimal":
         require(type(cost) in TYPES["numbers"], "cost: expected a number")
         charge = puzzle.replay(listed(plan, "plan", "texts"))
@@ -769,7 +810,7 @@ def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
         require(cost == true_cost, "the plan does not have the stated cost", Refuted)
     else:
         require(plan is None and cost is None, "an unsolvable puzzle has null for its plan and cost")
-        # If there were any plan, there would be one within these two numbers.
+        # If any plan existed, one would visit no state twice, which limits both its cost and its number of moves.
         dearest_move = max(puzzle.prices.values()) + max(puzzle.rates.values()) * max(puzzle.capacities)
         charge = puzzle.longest * dearest_move
         limit = puzzle.longest
@@ -803,7 +844,7 @@ def certificates_in(file: BinaryIO, most_bytes: int) -> Iterator[tuple[int | Non
     """
     content = bytearray()  # The certificate that is being read.
     first_line = 1
-    ending = b""  # The last character of `content` that is not blank.
+    ending = b""  # The last character read so far that is not white space.
     several = False
     lines = iter(lambda: file.readline(most_bytes + 1), b"")
     for number, line in enumerate(lines, start=1):
@@ -833,7 +874,7 @@ def id_of(content: bytes) -> str | int | None:
 
 
 def check_file(file: BinaryIO) -> int:
-    """Print the verdict, and return the exit code. If the only certificate fails, this raises as `check` does."""
+    """Check each certificate, print the verdict and return the exit code. If there is just one, its failure raises."""
     held = total = 0
     for line, content in certificates_in(file, MAX_BYTES):
         if line is None:

@@ -14,11 +14,11 @@ from jugplan.model import Budget, Options, Task
 from jugplan.model.events import Event, PlanFound, Working
 
 _WORK_BETWEEN_REPORTS = 25_000
-"""The search works for roughly this many microseconds between reports, because each report takes time too."""
+"""The search works for roughly this many microseconds between progress reports, because each report takes time too."""
 _REPORTS_WITHOUT_DRAIN = 400
-"""The search for a plan that never uses the drain gives up after this many reports, or five to ten seconds."""
+"""The search for a plan that never uses the drain gives up after this many progress reports: five to ten seconds."""
 _SHARE_OF_MEMORY = 0.75
-"""Regression may use this share of the memory limit, and leaves the rest to the engines that run beside it."""
+"""This engine may use this share of the memory limit, and leaves the rest to the engines that run beside it."""
 
 
 def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
@@ -29,7 +29,8 @@ def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
     yield Working()
     task, megabytes = scaled(task), _SHARE_OF_MEMORY * budget.megabytes
     if _gains_without_drain(task):
-        # Only a plan carries over from the puzzle with no drain. Its lower bounds may be too high for the real one.
+        # Try the puzzle with its drain removed. A plan for that is also a plan for the real puzzle, but its lower
+        # bounds may be too high for the real one, so pass on only a plan.
         thrifty = replace(task, moves=tuple(move for move in task.moves if move.kind != "empty"))
         for event in islice(_findings(thrifty, options.max_moves, megabytes), _REPORTS_WITHOUT_DRAIN):
             yield event if isinstance(event, PlanFound) else Working()
@@ -64,11 +65,13 @@ def _stands_aside(now: Situation) -> bool:
     found = now.found
     if not found.has_short_plan:
         return False
-    if found.options.solver_only:  # Its plan would not be given, and it can no longer prove that there is none.
+    # The user wants only the constraint solver's plan, and a plan exists, so this engine has nothing to add.
+    if found.options.solver_only:
         return True
     if found.task.objective.counts_moves:
         return False
-    # Regression proves nothing about other costs. It can only offer a better plan in case the time runs out.
+    # This engine proves bounds only on the number of moves. For another cost, such as water drawn, it is useful only if
+    # it may find a cheaper plan to show in case the time runs out.
     return found.is_settled or not _gains_without_drain(found.task)
 
 
@@ -78,6 +81,6 @@ ENGINE = Engine(
     supports=lambda task, options: options.bounds,
     run=regress,
     delay=HEAD_START,
-    follows="counting",  # Where counting suits a puzzle, it nearly always settles it sooner.
+    follows="counting",  # Let the counting engine go first: on puzzles that suit it, it is nearly always quicker.
     stands_aside=_stands_aside,
 )

@@ -1,4 +1,4 @@
-"""Find the plan by an A* search over real states. A state's estimate is how far its patterns are from the goal."""
+"""Find the plan by an A* search over the jugs' real levels. Its heuristic comes from the search back from the goal."""
 
 import heapq
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class StateSearch:
         """What the search has proved so far: every plan has at least this many moves."""
         self.expanded = 0
         self.left_out = False
-        """Whether a state was skipped that might lie on a plan of over `most` moves."""
+        """Whether a state was skipped only because a plan through it would take more than `most` moves."""
 
     @property
     def bytes(self) -> int:
@@ -62,10 +62,9 @@ class StateSearch:
         return None
 
     def _expand(self, queue: list[tuple[int, int, State]]) -> dict[State, _Arrival]:
-        """Pop states that have the lowest estimate, and return their successors that are new or now reached in fewer
-        moves.
+        """Pop states with the lowest estimate, and return their successors that are new or now reached in fewer moves.
 
-        Estimates are cheaper to look up in bulk, so the batch grows as the search goes on.
+        A*'s heuristic is cheaper to look up for many states at once, so the batch grows as the search goes on.
         """
         new: dict[State, _Arrival] = {}
         task, reached, best = self._search.space.task, self._reached, queue[0][0]

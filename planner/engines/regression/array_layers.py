@@ -1,4 +1,4 @@
-"""The breadth-first search of layers.py on sorted numpy arrays of 64-bit keys, which is quicker for large layers."""
+"""The breadth-first search of layers.py, with its nodes in sorted numpy arrays, which is quicker for large searches."""
 
 from collections.abc import Iterator, Sequence
 from operator import mul
@@ -15,36 +15,36 @@ from jugplan.model import State
 Integers = NDArray[np.int64]
 
 _PATTERNS_AT_ONCE = 16_384
-"""How many patterns are expanded together. More saves numpy calls, but overflows the processor's cache."""
+"""How many search nodes are expanded together. More saves numpy calls, but overflows the processor's cache."""
 _LOOKUPS_AT_ONCE = 250_000
-"""Limits the memory of `distances`, which looks up each state in each partition at about 50 bytes a lookup."""
+"""The most lookups made in one batch when estimating states' distances to the goal. Each takes about 50 bytes."""
 _MOST_UNSORTED = 8_000_000
-"""New keys are sorted, and repeats dropped, once this many have piled up. More is quicker, but takes memory."""
+"""New search nodes are sorted, and repeats dropped, once this many have piled up. More is quicker, but takes memory."""
 _LONGEST_RUN = 16_000_000
-"""Sorted arrays of keys are merged only up to about this length, since merging briefly doubles their memory."""
+"""Sorted arrays of visited nodes are merged only up to about this length, as merging briefly doubles their memory."""
 _RUN_RATIO = 3
-"""Two sorted arrays of keys are merged if the older is less than this many times as long as the newer.
+"""Two sorted arrays of visited nodes are merged if the older is less than this many times as long as the newer.
 
 A higher ratio leaves fewer arrays to search, but spends more time on merging.
 """
 _KEYS_PER_PATTERN = 200
-"""Once one in this many of all possible keys has been met, repeats are spotted with a table of a bit per key."""
+"""Once one in this many of all possible search nodes has been visited, repeats are spotted with a bit for each node."""
 
 
 class _Run(NamedTuple):
-    """The keys of one or more layers, merged into one sorted array. `depths[i]` is the layer of `keys[i]`."""
+    """A sorted array of visited search nodes. The search first reached `keys[i]` after `depths[i]` steps."""
 
     keys: Integers
     depths: NDArray[np.int32]
 
 
 class ArrayLayers(Layers):
-    """`Layers` on numpy arrays. numpy overflows silently, so this raises OverflowError if a key could reach 2^63."""
+    """Breadth-first search on numpy arrays. numpy overflows silently, so this raises OverflowError before it can."""
 
     _lookups_per_microsecond = estimates.ARRAY_LOOKUPS
 
     def __init__(self, plain: Layers) -> None:
-        """Continue the search `plain`, by copying the patterns that it has met into arrays."""
+        """Take over the pure-Python search `plain`, by copying the nodes that it has visited into numpy arrays."""
         super().__init__(plain.space, plain.direction, plain.depth)
         self.count, self.partitions, self.most_blocks = plain.count, plain.partitions, plain.most_blocks
         self._fewest_blocks = min((len(partition.blocks) for partition in self.partitions), default=FAR)
@@ -90,7 +90,9 @@ class ArrayLayers(Layers):
         self.depth += 1
         keys = np.asarray(keys, dtype=np.int64)
         self.count += len(keys)
-        yield 0  # Pause here: `bytes` now counts this layer, so the caller can stop before the memory is really taken.
+        # The memory estimate now includes `keys`. Pause, so that the caller can stop before that memory is really
+        # taken.
+        yield 0
         self._store(keys)
         self._mark(keys)
         pieces = yield from self._keep_needed(list(self._by_partition(keys)))
@@ -119,7 +121,7 @@ class ArrayLayers(Layers):
         return distances
 
     def _by_partition(self, keys: Integers) -> Iterator[tuple[Partition, Integers]]:
-        """Cut the sorted keys into slices that each belong to one partition and have at most _PATTERNS_AT_ONCE keys."""
+        """Cut the sorted search nodes into short slices, each about the same groups of jugs, such as {0} and {1, 2}."""
         at = 0
         while at < len(keys):
             partition = self.space.partition_of(int(keys[at]))
@@ -128,7 +130,7 @@ class ArrayLayers(Layers):
             at = end
 
     def _neighbours(self, partition: Partition, keys: Integers) -> Integers:
-        """The keys of all patterns one step on from these: `PatternSpace.neighbours` for a whole array at once."""
+        """All the search nodes that are one step on from those in `keys`, computed for the whole array at once."""
         source, low, high, floor, ceiling, constant, *weights = self._table(partition)
         totals = np.array(partition.totals(keys))
         tested = totals[source]
@@ -141,7 +143,10 @@ class ArrayLayers(Layers):
         return found
 
     def _table(self, partition: Partition) -> Integers:
-        """The partition's steps as an array, with a column for each step: its `Ending`'s limits, then its `KeyStep`."""
+        """A cached array with a column for each search step that is possible from this grouping of the jugs.
+
+        A column holds the conditions under which the step applies, then the coefficients that compute where it leads.
+        """
         if partition not in self._tables:
             rows = []
             for end in self.space.endings(partition, self.direction):
@@ -155,7 +160,7 @@ class ArrayLayers(Layers):
     def _distinct(self, pieces: list[Integers]) -> Integers:
         """Merge the arrays into one sorted array without repeats. Empties the list `pieces`, to free their memory.
 
-        Of patterns that differ only in their limit on the free jugs, just the one with the loosest limit is kept.
+        Of entries that differ only in a bound, as in "the other jugs hold at most 5" or "at most 7", the loosest stays.
         """
         keys = np.concatenate(pieces)
         pieces.clear()
@@ -166,7 +171,7 @@ class ArrayLayers(Layers):
         return keys[wanted]
 
     def _unmet(self, keys: Integers) -> Integers:
-        # Search the newest layers first, because most repeated keys are found there.
+        # Drop the nodes that were visited before. Look among the most recent first, because most repeats are there.
         for run in reversed(self._runs if self._bits is None else []):
             keys = keys[~self._find(run.keys, keys)[1]]
         return keys
@@ -193,11 +198,10 @@ class ArrayLayers(Layers):
         return distances
 
     def _find(self, met: Integers, keys: Integers) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """Look up `keys` in the sorted array `met`. Returns an index into `met` for each key, and whether it is a
-        match.
+        """Look up `keys` in the sorted array `met`. Returns an index into `met` for each key, and whether it matches.
 
-        A match is the same pattern, or the same with a looser limit on the free jugs. The index is that of the tightest
-        match. It has the least depth too, because a pattern is met again only if its limit is looser than before.
+        A key that says "the other jugs hold at most 5" also matches the same with a looser bound, such as "at most 7".
+        The index is that of the tightest match. The search met it first, since it keeps a repeat only if it is looser.
         """
         radix = self.space.limit_radix
         places = met.searchsorted(keys) if self.upper or radix == 1 else met.searchsorted(keys, side="right") - 1
@@ -207,7 +211,7 @@ class ArrayLayers(Layers):
         return places, (nearest // radix == keys // radix) & (nearest >= keys if self.upper else nearest <= keys)
 
     def _store(self, keys: Integers) -> None:
-        """Add a layer's keys as a new sorted array. Older arrays of similar length are merged, so that few remain."""
+        """Record `keys` as visited, in a new sorted array. Older arrays of similar length are merged, so few remain."""
         runs = self._runs
         if len(keys):
             while len(runs) > 1 and len(runs[-2].keys) < min(_RUN_RATIO * len(runs[-1].keys), _LONGEST_RUN // 2):
@@ -218,7 +222,7 @@ class ArrayLayers(Layers):
             runs.append(_Run(keys, np.full(len(keys), self.depth, dtype=np.int32)))
 
     def _mark(self, keys: Integers) -> None:
-        """Record the keys in `_bits`, the table of one bit per possible key, once enough keys are met to be worth it.
+        """Mark `keys` as visited in a table with a bit for each possible key, once enough are visited to be worth it.
 
         The table has a spare last byte that stays 0. Keys beyond its end are looked up there, and so count as new.
         """

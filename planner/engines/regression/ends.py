@@ -1,4 +1,4 @@
-"""The patterns at the two ends of the search: those of the goal, and those that contain the start."""
+"""Where the two searches begin: descriptions such as "jug 1 holds 6" of the goal, and of the starting state."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ Placing = dict[int, int]
 
 
 def goal_keys(space: PatternSpace) -> Iterator[int | None]:
-    """The key of a pattern for each way to meet the goal, or None for a way in which the water would not fit."""
+    """Each way to meet the goal, such as "jug 1 holds 6", packed into a number; or None if the water would not fit."""
     for totals in _goal_blocks(space):
         if space.sealed_water is not None:
             rest = space.all_jugs - sum(totals)
@@ -35,7 +35,7 @@ def _goal_blocks(space: PatternSpace) -> Iterator[dict[Jugs, int]]:
 def placings(task: Task) -> Iterator[Placing]:
     """Each way to put the goal's amounts in particular jugs: 2 in either of two jugs gives {0: 2} and {1: 2}.
 
-    A goal on a total gives nothing here, since it is one block.
+    A goal on the total of several jugs gives nothing here, since it fixes no single jug's level.
     """
     match task.goal:
         case Target(amount, jugs):
@@ -61,7 +61,10 @@ def _extended(placed: Placing, task: Task, wanted: Sequence[tuple[int, int]]) ->
 
 
 def start_keys(space: PatternSpace, most_blocks: int) -> Iterator[int]:
-    """For each way to group the jugs into at most `most_blocks` blocks, the key of the pattern that holds the start."""
+    """Each description of the start by the totals of at most `most_blocks` groups of jugs, packed into a number.
+
+    For the start (3, 0, 5), one of them is "jug 0 holds 3, and jugs 1 and 2 hold 5 together".
+    """
     task = space.task
 
     def partitions(jug: int, blocks: tuple[Jugs, ...]) -> Iterator[tuple[Jugs, ...]]:
@@ -78,7 +81,7 @@ def start_keys(space: PatternSpace, most_blocks: int) -> Iterator[int]:
 
 
 def count_start_keys(space: PatternSpace, most_blocks: int) -> int:
-    """How many keys `start_keys` would give, found without listing them (by the recurrence for Stirling numbers)."""
+    """Count the ways to form at most `most_blocks` groups of jugs, by the recurrence for Stirling numbers."""
     may_be_free = space.sealed_water is None
     ways = [1] + [0] * most_blocks
     for _ in space.task.jugs:

@@ -1,4 +1,4 @@
-"""What the regression search proves, in numbers and in words."""
+"""What the search from both the goal and the start has proved, in numbers and in words."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from jugplan.model.wording import counted
 class RegressionEvidence(Evidence):
     by: str = "regression"
     patterns: int
-    """How many patterns the proof rests on, which is the number that `explain` gives."""
+    """How many descriptions of levels, such as "jugs 0 and 2 hold 7 together", the proof says that it examined."""
     forward_depth: int
     backward_depth: int
 
@@ -29,7 +29,7 @@ class PatternsApart(RegressionEvidence):
 
 @dataclass(frozen=True, kw_only=True)
 class PatternsClosed(RegressionEvidence):
-    """The search from the goal (or from the start) ran out of patterns without meeting the other: there is no plan."""
+    """The search from the goal (or from the start) found nothing new and never met the other, so there is no plan."""
 
     backward: bool = True
 
@@ -43,7 +43,7 @@ class PatternsClosed(RegressionEvidence):
 
 @dataclass(frozen=True, kw_only=True)
 class StatesSearched(RegressionEvidence):
-    """The patterns allowed a shorter plan, but an A* search over real states has shown that there is none."""
+    """The first lower bound left room for a shorter plan, but an A* search over real states has shown there is none."""
 
     states: int
     moves: int | None

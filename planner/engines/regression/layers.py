@@ -1,6 +1,7 @@
-"""A breadth-first search over patterns in plain Python, which is quicker than numpy while the layers are small.
+"""A breadth-first search in plain Python, which is quicker than numpy while the search is small.
 
-A *layer* is the set of patterns that are first met after the same number of steps.
+Its nodes are patterns of levels, such as "jugs 0 and 2 hold 7 together", each stored as a whole number, its *key*. A
+*layer* is the set of nodes that are first met after the same number of steps.
 """
 
 from collections.abc import Generator, Sequence
@@ -15,19 +16,19 @@ T = TypeVar("T")
 Pausable = Generator[int, None, T]
 """A generator that yields now and then, so that it can be paused. It yields its work in estimated microseconds."""
 Keys = Any
-"""Patterns' keys in rising order: a list in `Layers`, and a numpy array in `ArrayLayers`."""
+"""Sorted numbers, each standing for a fact such as "jug 0 holds 4": a list, or a numpy array in a large search."""
 
 FAR = 2**31 - 1
-"""The distance of a pattern that the search has not met."""
+"""Stands for an infinite distance, that of a node which the search has not reached."""
 _PATTERNS_AT_ONCE = 500
-"""How many patterns are expanded between two pauses. The caller checks the memory limit only at a pause."""
+"""How many search nodes are expanded between two pauses. The caller checks the memory limit only at a pause."""
 
 
 class Layers:
-    """One breadth-first search: the patterns met so far, each with its number of steps from the first layer.
+    """One breadth-first search over patterns of levels, such as "jug 0 holds 4, and the others hold at most 7 in all".
 
-    A pattern *covers* itself, and the same pattern with a tighter limit on the free jugs: "the free jugs hold at most
-    7" covers "at most 5". A pattern that is covered by one already met adds no states, and so is skipped.
+    It records the number of steps to each. It skips a pattern that it has already met with the same or a looser bound,
+    because that adds no states: "at most 7" includes "at most 5".
     """
 
     _lookups_per_microsecond = 1
@@ -37,14 +38,14 @@ class Layers:
         self.direction = direction
         self.depth = depth
         self.frontier: Keys = []
-        """The patterns of the last layer that still have to be expanded."""
+        """The nodes at the search's greatest depth that still have to be expanded."""
         self.count = 0
         self.partitions: dict[Partition, list[int]] = {}
-        """Each partition (grouping of the jugs) in which a pattern has been met, with its `jug_weights()`."""
+        """Each grouping of the jugs met so far, such as {0} {1, 2}, with weights that turn levels into a node's ID."""
         self.most_blocks = 0
-        """The largest number of blocks in any pattern that is still to be expanded."""
+        """The most totals, such as "jugs 0 and 2 hold 7", that any one node of the frontier states."""
         self.upper = space.limit_is_upper(direction)
-        """True if a pattern's limit says that the free jugs hold at most so much, and False if at least so much."""
+        """True if this search's bounds on water read "the other jugs hold at most 7", and False if "at least 7"."""
         self.depths: dict[int, int] = {}
         self._pending = 0
         self._fewest_blocks = FAR
@@ -56,14 +57,14 @@ class Layers:
         return (per_pattern + self.space.size.bit_length() // 8) * (self.count + self._pending)
 
     def successors(self) -> Pausable[Keys]:
-        """The keys of the patterns one step on from the last layer, apart from those that earlier patterns cover."""
+        """The search nodes one step beyond the frontier, less those whose states an earlier node already includes."""
         found: set[int] = set()
         for at in range(0, len(self.frontier), _PATTERNS_AT_ONCE):
             keys = self.frontier[at : at + _PATTERNS_AT_ONCE]
             for key in keys:
                 tables = self.space.bytes
                 found.update(self.space.neighbours(key, self.direction))
-                # `neighbours` had to work out new steps, which is slow. Pause, so that the caller can count that work.
+                # The lookup tables had to grow, which is slow. Pause, so that the caller can count that work.
                 if self.space.bytes > tables:
                     yield 0
             self._pending = len(found)
@@ -72,11 +73,12 @@ class Layers:
         return sorted(key for key in found if self._distance(key) == FAR)
 
     def add(self, keys: Keys) -> Pausable[None]:
-        """Make these patterns the next layer."""
+        """Record `keys` as the nodes at the next depth of the breadth-first search, and make the new frontier."""
         self.depth += 1
         radix = self.space.limit_radix
         kept: dict[Partition, list[int]] = {}
-        # Take the loosest limit on the free jugs first, so that the same pattern with a tighter limit is skipped.
+        # Two entries may differ only in a bound, such as "the other jugs hold at most 7" and "at most 5". Take the
+        # looser one first: it includes every state of the tighter one, which can then be skipped.
         for key in reversed(keys) if self.upper else keys:
             if radix > 1:
                 if self._distance(key) != FAR:
@@ -90,10 +92,10 @@ class Layers:
         yield estimates.ADDING_A_LAYER + estimates.ADDING_A_KEY * len(keys)
 
     def _keep_needed(self, pieces: list[tuple[Partition, Keys]]) -> Pausable[list[Keys]]:
-        """Note the partitions of a new layer, and return the keys of each piece that still need to be expanded.
+        """Take the newest search nodes, split by how they group the jugs, and return those that are worth expanding.
 
-        Going backwards, a pattern is dropped if one already met has two of its groups joined. For example, "jugs 0 and
-        1 hold 5 together" includes every state of "jug 0 holds 2 and jug 1 holds 3", and is no further from the goal.
+        Going backwards, a node is dropped if one already met has two of its groups joined. For example, "jugs 0 and 1
+        hold 5 together" includes every state of "jug 0 holds 2 and jug 1 holds 3", and is no further from the goal.
         """
         for partition, _ in pieces:
             if partition not in self.partitions:
@@ -112,15 +114,15 @@ class Layers:
         return needed
 
     def within(self, keys: Keys, distance: int) -> Keys:
-        """Those of `keys` whose patterns this search has reached in at most `distance` steps."""
+        """Those of the nodes in `keys` that this search has reached in at most `distance` steps."""
         return [key for key in keys if self._distance(key) <= distance]
 
     def meets(self, other: "Layers") -> bool:
-        """Whether this search's last layer has reached a pattern of `other`, the search from the opposite end."""
+        """Whether this search's frontier has a node that `other`, the search from the opposite end, has reached too."""
         return any(other._distance(key) != FAR for key in self.frontier)
 
     def distances(self, states: Sequence[State]) -> list[int]:
-        """For each state, the fewest steps to a pattern that contains it, or FAR if no such pattern has been met."""
+        """For each state, the fewest steps in which this search reached a node that includes it, or FAR (infinity)."""
         rows = self.partitions.items()
         return [
             min((self._distance(each.offset + sum(map(mul, weights, state))) for each, weights in rows), default=FAR)
@@ -136,7 +138,11 @@ class Layers:
         return FAR
 
     def _outside(self, mergers: list[tuple[Partition, list[int]]], partition: Partition, keys: Keys) -> Keys:
-        """Return the keys, less each whose pattern has been met with two groups joined as in one of `mergers`."""
+        """Drop each of `keys` that a vaguer fact, which the search has already met, makes needless.
+
+        For example, "jugs 0 and 1 hold 5 together" makes "jug 0 holds 2 and jug 1 holds 3" needless. `mergers` lists
+        the ways to join two groups of jugs like this.
+        """
 
         def is_outside(totals: list[int]) -> bool:
             return all(self._distance(each.offset + sum(map(mul, weights, totals))) == FAR for each, weights in mergers)

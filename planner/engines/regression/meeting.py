@@ -1,4 +1,4 @@
-"""Two searches over patterns, one backwards from the goal and one forwards from the start."""
+"""Two searches over facts such as "jugs 0 and 2 hold 7 together": back from the goal, and forwards from the start."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
@@ -10,31 +10,31 @@ from jugplan.engines.regression.patterns import BACKWARD, Direction, PatternSpac
 from jugplan.model import State, Task
 
 _WIDE_LAYER = 100
-"""The search changes to numpy arrays only once a layer has this many patterns. Below that, Python is quicker."""
+"""The search changes to numpy arrays only once its frontier has this many nodes. Below that, Python is quicker."""
 _WORTH_LOADING_NUMPY = 2000
-"""The search changes to numpy arrays only after this many patterns, so that a small one need not import numpy."""
+"""The search changes to numpy arrays only after visiting this many nodes, so that a small one need not import numpy."""
 _ROOMY_KEYS = 2**60
-"""The search changes to numpy only if its keys are below this, which leaves them room to grow within 63 bits."""
+"""The search changes to numpy only if its nodes' numbers are below this, which leaves them room to grow in 63 bits."""
 _PATTERNS_PER_PARTITION = 20
-"""Setting up one partition takes about as long as expanding this many patterns.
+"""Setting up the tables for one way to group the jugs takes about as long as expanding this many search nodes.
 
-The forward search must set up every partition, so it starts only once a backward layer costs more than that.
+The search from the start must set up every grouping, so it begins only once a step from the goal costs more than that.
 """
 
 
 class TwoWaySearch:
-    """Grows layers of patterns from the goal and from the start, until the two sides meet.
+    """Deepens two breadth-first searches, one from the goal and one from the start, until they meet.
 
-    If `have_met` has been false after every call of `grow`, every plan has more than `depth` moves.
+    As long as they have not met after any step, every plan has more moves than their two depths together.
     """
 
     def __init__(self, task: Task) -> None:
         self.space = PatternSpace(task)
         self.backward = Layers(self.space, BACKWARD)
         self.forward: Layers | None = None
-        """The search from the start. It is costly to set up, so it is None until the backward layers are large."""
+        """The search from the start. It is costly to set up, so it is None until the one from the goal is large."""
         self._corridor: Layers | None = None
-        """Further backward layers, made by `measure`, of only those patterns that the start can reach soon enough."""
+        """An extension of the search from the goal, through only those nodes that may lie on a short enough plan."""
         self._wide = False
         self._start_count = cache(partial(count_start_keys, self.space))
 
@@ -64,12 +64,12 @@ class TwoWaySearch:
         return self.backward.distances([self.space.task.start]) != [FAR]
 
     def grow(self) -> Pausable[None]:
-        """Add a layer to the side whose last layer is smaller, or start or drop the forward search if that is due."""
+        """Deepen the search that has the smaller frontier, or else begin or discard the one from the start if due."""
         self._widen_if_due()
         width, most_blocks = len(self.backward.frontier), self.backward.most_blocks
         if self.forward and self.forward.direction.most_blocks > most_blocks:
-            # The backward patterns now have fewer blocks, so the forward search needs fewer partitions. Starting it
-            # again later is cheaper than going on with all of them.
+            # The search from the start has to try every way to split the jugs into as many groups as the search from
+            # the goal uses. That number has dropped, so starting again later is cheaper than going on with them all.
             self.forward = None
         elif not self.forward and width > _PATTERNS_PER_PARTITION * self._start_count(most_blocks):
             keys = yield from _listed(start_keys(self.space, most_blocks))
@@ -81,10 +81,10 @@ class TwoWaySearch:
             yield from side.add((yield from side.successors()))
 
     def measure(self, moves: int) -> Pausable[None]:
-        """Prepare `distances` for an A* search for a plan of at most `moves` moves.
+        """Work out the distances to the goal that A* needs as its heuristic, to find a plan of at most `moves` moves.
 
-        The backward search is carried on through the forward search's layers. It keeps a pattern only if its steps from
-        the start and to the goal add up to at most `moves`, since no such plan passes through the others.
+        The search from the goal is carried on into the ground that the search from the start has covered. It keeps a
+        node only if its steps from the start and to the goal add up to at most `moves`, as they do on any such plan.
         """
         self._corridor = None
         while self.depth < moves and len(self.backward.frontier):
@@ -100,7 +100,7 @@ class TwoWaySearch:
     def distances(self, states: Sequence[State]) -> list[int]:
         """For each state, a lower bound on the moves from it to the goal.
 
-        After `measure(n)`, this holds for every state on a plan of at most n moves. For others it may be too high.
+        The bounds are prepared for plans of up to some length. For a state on no such plan, they may be too high.
         """
         near = self.backward.distances(states)
         return list(map(min, near, self._corridor.distances(states))) if self._corridor else near
@@ -130,7 +130,7 @@ class TwoWaySearch:
 
 
 def _listed(keys: Iterable[int | None]) -> Pausable[list[int]]:
-    """Sort the keys, dropping None and repeats. It pauses after each key, since there may be too many to finish."""
+    """Sort the numbers, dropping None and repeats. It pauses after each one, since there may be too many to finish."""
     found = set()
     for key in keys:
         if key is not None:

@@ -23,23 +23,26 @@ from jugplan.model import Task
 Jugs = int
 """A set of jugs as a bit mask: 0b101 means jugs 0 and 2."""
 FREE = 0
-"""The index of the free jugs in a partition's `groups` and in a pattern's totals. The blocks follow from 1."""
+"""In a list of groups of jugs, or of their totals, entry 0 is for the *free* jugs, whose exact total is not known."""
 
 
 class Direction(NamedTuple):
     backward: bool
     most_blocks: int = 0
-    """For a forward search, the most blocks that a pattern may have. A backward search never adds a block."""
+    """For a search from the start, the most totals, such as "jugs 0 and 2 hold 7", that one node may state.
+
+    A search from the goal needs no such cap, because its steps never add a total.
+    """
 
 
 BACKWARD = Direction(True)
 
 
 class Partition:
-    """One way to group the jugs into blocks. Its patterns have the keys from `offset` up to, but not including, `end`.
+    """One way to group the jugs, such as {0} and {1, 2}, with a number (a *key*) for each choice of the groups' totals.
 
-    A key holds the blocks' totals like digits. If two blocks can hold 4 and 9, and there is a tap and a drain, the
-    totals a and b have the key offset + a + 5b.
+    The keys run from `offset` up to, but not including, `end`, and hold the totals like digits. If the two groups can
+    hold 4 and 9, and there is a tap and a drain, the totals a and b have the key offset + a + 5b.
     """
 
     def __init__(self, space: "PatternSpace", blocks: tuple[Jugs, ...], offset: int) -> None:
@@ -47,7 +50,7 @@ class Partition:
         self.groups = (space.all_jugs - sum(blocks), *blocks)
         self.rooms = [space.room(group) for group in self.groups]
         self.places = [FREE] * len(space.task.jugs)
-        """For each jug, the index of its group in `groups`."""
+        """For each jug, the index of the group that it is in."""
         for place, block in enumerate(blocks, start=1):
             for jug in space.members(block):
                 self.places[jug] = place
@@ -63,7 +66,10 @@ class Partition:
         self.end = offset + size
 
     def totals(self, key: Any) -> list[Any]:
-        """Decode a key into the water in each group, free jugs first. It also works on a numpy array of keys."""
+        """Unpack `key`, a number or an array of them, into the total water in each group of jugs.
+
+        The first entry is for the remaining jugs, whose exact total is not known. It is a bound on their water, or 0.
+        """
         totals, rest = [], key - self.offset
         for radix in self._radices:
             rest, total = divmod(rest, radix)
@@ -76,14 +82,15 @@ class Partition:
         return self.offset + sum(map(mul, self.weights, totals))
 
     def jug_weights(self) -> list[int]:
-        """A weight for each jug, such that `offset` plus the weighted levels of a state is the key of its pattern."""
+        """A weight for each jug: `offset` plus a state's weighted levels is the ID of the search node that fits it."""
         return [self.weights[place] for place in self.places]
 
 
 class KeyStep(NamedTuple):
-    """A formula for the key of the pattern that is one step on from a given pattern.
+    """A formula for one search step, from a description such as "jug 0 holds 4 and jug 1 holds 5" to the next one.
 
-    That key is `constant`, plus the given pattern's totals times `weights`, plus its limit on the free jugs.
+    Each description is packed into a whole number. The next one's number is `constant`, plus the amounts (here 4 and 5)
+    times `weights`. If there is also a bound, such as "the other jugs hold at most 7", that bound is added too.
     """
 
     constant: int
@@ -92,11 +99,11 @@ class KeyStep(NamedTuple):
 
 @dataclass(slots=True)
 class Ending:
-    """One way for a move to end, with `jug` at `level` (0 or its capacity), as it applies to one partition.
+    """One way for a move to end, with `jug` empty or full at `level`, as it applies to one grouping of the jugs.
 
-    A pattern allows it if the total of the jug's group, whose index is `source`, is between `low` and `high`. Each of
-    `steps` then takes the jug to another group. If the jug was free, the limit on the free jugs is first clamped
-    between `floor` and `ceiling`.
+    The jug is in group number `source`, which must hold between `low` and `high` in all for this to be possible. Each
+    of `steps` then takes the jug to another group. If only a bound on its group's water is known, such as "at most 7",
+    that bound is first clamped between `floor` and `ceiling`.
     """
 
     jug: int
@@ -107,22 +114,31 @@ class Ending:
     floor: int
     ceiling: int
     steps: list[KeyStep] | None = None
-    """None until first needed. Many endings are never used: a jug that a pattern fixes is seldom empty or full."""
+    """The search steps that follow when a move leaves this jug empty or full, or None until they are first needed.
+
+    Many never are, since a jug whose level is known is seldom empty or full.
+    """
 
 
 class PatternSpace:
-    """Numbers a task's patterns, and finds the steps between them. A partition gets its keys when first met."""
+    """Numbers each pattern of levels, such as "jugs 0 and 2 hold 7 together", and finds the steps between patterns.
+
+    Each way to group the jugs gets its own range of numbers when the search first meets it.
+    """
 
     def __init__(self, task: Task) -> None:
         self.task = task
         self.all_jugs: Jugs = 2 ** len(task.jugs) - 1
         self.sealed_water = None if task.can_fill or task.can_empty else sum(task.start)
         self.limit_radix = sum(task.capacities) + 1 if task.can_fill != task.can_empty else 1
-        """key % limit_radix is a pattern's limit on the free jugs. If patterns have no such limit, this is 1."""
+        """A pattern of levels is packed into a number, whose last digit is a bound: "the other jugs hold at most 7".
+
+        This is that digit's base. Such bounds are used with only a tap or only a drain; otherwise the base is 1.
+        """
         self.size = 0
-        """How many keys have been given out, which is also the offset of the next new partition."""
+        """How many ID numbers have been reserved for search nodes so far, which is also the next unused one."""
         self.bytes = 0
-        """An estimate of the memory that the partitions and their steps take. Its growth also counts as work done."""
+        """The estimated memory of the lookup tables. Building them takes time, so their growth also counts as work."""
         self._fills = task.can_fill
         self._partitions: dict[tuple[Jugs, ...], Partition] = {}
         self._in_order: list[Partition] = []
@@ -156,10 +172,10 @@ class PatternSpace:
         return self._in_order[bisect_right(self._offsets, key) - 1]
 
     def limit_is_upper(self, direction: Direction) -> bool:
-        """Whether a pattern's limit means that the free jugs hold at most that much, and not at least that much.
+        """Whether the search's bound on the water in the jugs that it does not track means "at most", or "at least".
 
         With only a tap, water can only be added, so earlier states held at most as much and later ones at least as
-        much. The limit is then an upper one going backwards. With only a drain it is an upper one going forwards.
+        much. The bound is then an upper one going backwards. With only a drain it is an upper one going forwards.
         """
         return self._fills == direction.backward
 
@@ -181,13 +197,14 @@ class PatternSpace:
 
     def steps(self, partition: Partition, direction: Direction, ending: Ending) -> list[KeyStep]:
         if ending.steps is None:
-            # Going backwards, the jug joins the group of the jug that it exchanged water with, because we know only
-            # what the two held together before the move. After a fill or an empty, it joins the free jugs.
+            # The search knows only the total water in each group of jugs. Going backwards over a pour, the jug that
+            # ended empty or full joins the other jug's group, because we know only what the two held together before.
+            # After a fill or an empty, it joins the jugs whose total is not known.
             partners = self._partners[ending.jug, ending.level]
             places = [*dict.fromkeys(FREE if partner is None else partition.places[partner] for partner in partners)]
             if not direction.backward:
-                # Going forwards is the reverse. The jug must be in the group of a jug that it can exchange water with,
-                # and leaves for any other group. The index after the last group stands for a new block.
+                # Going forwards, a jug that trades water within its group ends empty or full. Its level is then known,
+                # so it may be counted in any other group instead, or start a new one (the index after the last).
                 new_block = len(partition.blocks) < direction.most_blocks
                 others = range(0 if self.sealed_water is None else 1, len(partition.groups) + new_block)
                 places = [*others] if ending.source in places else []
@@ -197,9 +214,10 @@ class PatternSpace:
         return ending.steps
 
     def mergers(self, partition: Partition) -> Iterator[tuple[Partition, list[int]]]:
-        """Each partition met so far that is this one with two groups joined, such as {0, 1} {2} for {0} {1} {2}.
+        """Each grouping of the jugs met so far that is `partition` with two groups joined: {0, 1} {2} for {0} {1} {2}.
 
-        It comes with weights. Its offset plus a pattern's weighted totals is the key of the joined pattern.
+        Each comes with weights for converting a search node. Its offset, plus the weights times the water in the
+        original groups, is the number of the node that gives only the sum of the two joined groups.
         """
         for first, second in combinations(range(0 if self.sealed_water is None else 1, len(partition.groups)), 2):
             groups = list(partition.groups)
@@ -232,6 +250,9 @@ class PatternSpace:
 
     @staticmethod
     def _weights(partition: Partition, groups: Sequence[Jugs]) -> list[int]:
-        """What a unit of water in each of `groups` adds to a key of `partition`. `groups[0]` is the free jugs."""
+        """How much a unit of water in each of `groups` adds to a search node's number, which packs totals like digits.
+
+        `partition` is the grouping of the jugs in that node. The first of `groups` is the jugs with no known total.
+        """
         weights, places = partition.weights, partition.places
         return [weights[FREE], *[weights[places[group.bit_length() - 1]] if group else 0 for group in groups[1:]]]

@@ -1,4 +1,4 @@
-"""The whole regression search, which its caller runs a little at a time by calling `advance`."""
+"""The whole search, first for a lower bound and then for a plan. Its caller runs it a little at a time."""
 
 from collections.abc import Generator
 from typing import Any
@@ -16,8 +16,8 @@ Finding = PlanFound | Unsolvable
 class Regression:
     """Finds a shortest plan, or proves that there is none. It gives up if it would need more than `megabytes`.
 
-    It first searches patterns from both the start and the goal, which raises a lower bound until the two sides meet.
-    Then an A* search over real states finds the plan. It never reads the clock, so every run is the same.
+    It first searches facts such as "jugs 0 and 2 hold 7 together" from both the start and the goal, which raises a
+    lower bound until the two sides meet. Then A* finds the plan. It never reads the clock, so every run is the same.
     """
 
     def __init__(self, task: Task, megabytes: float) -> None:
@@ -28,9 +28,9 @@ class Regression:
         self._search = TwoWaySearch(task)
         self._states: StateSearch | None = None
         self._apart = 0, 0, 0, 0
-        """What the patterns alone prove: (least moves, patterns met, forward depth, backward depth).
+        """The bound from the two searches not having met: (least moves, nodes visited, forward depth, backward depth).
 
-        It changes with every layer and is seldom reported, so `_update_bound` makes it into evidence only when needed.
+        It changes at every step and is seldom reported, so it is made into an evidence object only when needed.
         """
         self._steps = self._run()
 
@@ -84,8 +84,8 @@ class Regression:
             if not states.left_out:
                 return Unsolvable(StatesSearched(states=states.expanded, moves=None, **self._numbers()))
             self._update_bound()
-            # There is no plan this short, so allow 2, 6, 14, ... moves more than the patterns' bound. Doubling takes
-            # few rounds, and the last round allows at most twice the extra moves that the plan needs.
+            # There is no plan this short, so allow 2, 6, 14, ... moves more than `length`, the first lower bound.
+            # Doubling takes few rounds, and the last round allows at most twice the extra moves that the plan needs.
             slack = 2 * slack + 2
             yield from self._search.measure(length + slack)
 
