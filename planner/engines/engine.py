@@ -12,7 +12,7 @@ from jugplan.model.evidence import Family
 EngineRun = Callable[[Task, Options, Budget], Iterator[Event]]
 
 HEAD_START = 0.05
-"""The `delay` of the special-purpose engines. The solver settles a small puzzle sooner than they could load."""
+"""Seconds that the special-purpose engines wait to start. The solver does a small puzzle before they could load."""
 
 
 class Findings(Protocol):
@@ -37,31 +37,31 @@ class Findings(Protocol):
 
 
 class Situation(NamedTuple):
-    """How a solve stands. The parent process uses this to share out time, and never sends it to a worker."""
+    """The progress on one puzzle, which the main process uses to choose the engines to run. No worker sees it."""
 
     found: Findings
     remaining: Collection[str]
     """The engines that suit the puzzle, and have neither ended nor given their own answer."""
     running: Collection[str]
-    """Those of the remaining engines that have a worker now."""
+    """The engines in `remaining` that have a worker process at this moment."""
     seconds_worked: Mapping[str, float]
     """How long each engine has worked, not counting the time that it took to load its libraries."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Engine:
-    """An engine only reports. Its `run` never learns what another engine has found."""
+    """One way of solving a puzzle, and when to run it. It reports what it finds, and never learns what others found."""
 
     name: str
     """What messages call it, as in "the solver ran out of memory"."""
     family: Family
     assumes: Assumes = ORDINARY_MOVES
     supports: Callable[[Task, Options], bool]
-    """Whether the engine suits this puzzle and these options. It is asked only where `assumes` holds."""
+    """Whether the engine suits this puzzle and these options. It is asked only if the puzzle meets its `assumes`."""
     quick_run: EngineRun | None = None
-    """Runs first, in the caller's process. It must end by itself within a few hundredths of a second.
+    """A first try, made in the caller's own process. It must end by itself within a few hundredths of a second.
 
-    A rule in Python may take any time over a move, so under one there is no quick run.
+    It is skipped if the user has added moves written in Python, since their code may take any length of time.
     """
     run: EngineRun | None = None
     """Runs in a worker process, for as long as it likes. Until its first event, it counts as loading its libraries."""
@@ -71,8 +71,8 @@ class Engine:
     follows: str | None = None
     """The name of an engine that must end first. This one then takes over its worker, with the libraries loaded."""
     must_start: Callable[[Options], bool] = lambda options: False
-    """Whether to wait for its first event even if the answer is known, because starting checks the user's options."""
+    """Whether to start the engine even if the answer is known, because loading it is what detects bad options."""
     can_improve_answer: Callable[[Findings], bool] = lambda found: False
-    """Whether the engine can add something other than a second proof to a puzzle that is already settled."""
+    """Whether the engine could still improve a proved answer, say by finding the length of a plan too long to print."""
     stands_aside: Callable[[Situation], bool] = lambda situation: False
-    """Whether the engine has too little prospect to be run just now. It starts afresh if this becomes false again."""
+    """Whether to stop the engine, or not start it, as it is unlikely to help now. If that changes, it starts afresh."""

@@ -1,4 +1,4 @@
-"""The solver: bounded planning with a step model. It is given the puzzle and the options, and nothing else."""
+"""The main engine, which asks a SAT-style solver for a plan of K moves. It gets no help from the other engines."""
 
 from collections.abc import Iterator
 
@@ -12,17 +12,18 @@ from jugplan.plugins import registry
 FIRST_GO = 1.0
 """Seconds that the solver may work in all, if another engine has already settled the puzzle."""
 BRIEF_GO = 0.1
-"""The solver gets only this many seconds on a settled puzzle if it is unlikely to finish, or has little to add."""
+"""If the answer is already proved, the solver gets only these seconds when it is unlikely to finish or adds little."""
 _SLOWDOWN = 3
-"""Each further horizon takes the solver about this many times as long as the one before."""
+"""Allowing one more move in the plan makes the solver take about this many times as long."""
 _LARGEST_QUICK_MODEL = 15_000
-"""Building a step model takes longer than FIRST_GO if its steps times the puzzle's moves come to more than this."""
+"""The solver cannot even build its formula in time if a plan's length × the number of possible moves exceeds this."""
 _LONGEST_PROOF_BY_PATHS = 10
-"""To prove a least cost with no bound, the solver must try every path. It cannot do that in time for a longer plan."""
+"""Without a good lower bound, the solver can prove a plan cheapest only by trying every sequence of moves. That takes
+too long if the plan has more moves than this."""
 
 
 def plan_by_horizons(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
-    """Report bounds and plans until they meet."""
+    """Yield rising lower bounds and ever better plans, until a plan is proved best or none is left to find."""
     from jugplan.solving.optimal import optimal_plan
 
     task, options = scaled(task) if options.bounds else task, registry.loaded(options)
@@ -47,9 +48,9 @@ def _stands_aside(now: Situation) -> bool:
 
 
 def _seconds_allowed(found: Findings) -> float:
-    """How long the solver may work in all on a puzzle that is settled, to add its own plan or proof."""
+    """How long the solver may work in all, to add its own plan or proof, once the answer has been proved."""
     if not (best := found.best_plan()):
-        # Deepening seldom proves that there is no plan, so it tries only if --no-bounds has left no other way.
+        # Trying ever longer plans seldom proves that there is none. Try it only if --no-bounds leaves no other way.
         return 0 if found.options.bounds else BRIEF_GO
     if len(best.plan) * len(found.task.moves) > _LARGEST_QUICK_MODEL:
         return 0
@@ -59,15 +60,17 @@ def _seconds_allowed(found: Findings) -> float:
         return BRIEF_GO
     if not found.proves_answer("solver"):
         return FIRST_GO
-    # Counting or regression has the proof, so the solver adds only a plan. The further it has to go, the less it gets.
+    # The counting or regression engine has proved the answer, so the solver can add only its own plan. The more plan
+    # lengths it has still to rule out, the less likely it is to finish, and the less time it gets.
     horizons_left = len(best.plan) - found.fewest_moves("solver")
     return max(FIRST_GO * _SLOWDOWN**-horizons_left, BRIEF_GO)
 
 
 def _must_try_every_path(found: Findings) -> bool:
-    """Whether the solver has a plan, but its bound on a cost other than moves is too weak to prove any plan best.
+    """Whether the solver has a plan, but its lower bound on a cost other than moves is too low to prove any plan best.
 
-    That is known once the search has proved a higher bound. The solver's only other proof is to try every path.
+    That is known once the exhaustive search of states has proved a higher bound. The solver's only other way to a proof
+    is to try every sequence of moves.
     """
     has_plan = any(plan.engine == "solver" for plan in found.plans)
     is_too_weak = found.least_cost("search") > found.least_cost("solver")

@@ -1,8 +1,8 @@
 """Which engines should be running. This decides how long a user waits and who gets there first, never what is claimed.
 
-Until the puzzle is settled, every engine runs once its delay is over and the engine that it follows has ended. After
-that, an engine runs only if it can add a second proof or improve the answer, and only for one period of grace. At any
-time, an engine may stand aside for reasons of its own.
+Until the answer is proved, every engine runs once its delay is over and any engine that it waits for has ended. After
+that, an engine runs only if it can add a second proof or improve the answer, and only for a few seconds. At any time,
+an engine may decline to run because it is unlikely to help.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ from jugplan.engines.engine import Engine, Situation
 from jugplan.portfolio.state import SolveState
 
 GRACE = 2.0
-"""Seconds that the engines may go on after the puzzle is settled. With `--cross-check full` there is no such limit."""
+"""Seconds that the engines may go on after the answer is proved. With `--cross-check full` there is no such limit."""
 
 
 @dataclass
@@ -22,7 +22,7 @@ class Clocks:
 
     since_start: float = 0.0
     since_answer: float = 0.0
-    """This stands still while an engine loads its libraries, so a slow machine gives the same result as a quick one."""
+    """Time since the answer was proved. It pauses while an engine loads, so a slow machine gives the same result."""
     worked: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     def advance(self, seconds: float, is_settled: bool, running: set[str], loading: set[str]) -> None:
@@ -34,7 +34,10 @@ class Clocks:
 
 
 def engines_to_run(state: SolveState, engines: Collection[Engine], running: set[str], clocks: Clocks) -> set[str]:
-    """`engines` holds those that suit the puzzle and have not ended. If none is chosen, the solve is over."""
+    """The names of those `engines` that should be running now. An empty set means that work on the puzzle is over.
+
+    `engines` holds only those that suit the puzzle and have not ended.
+    """
     candidates = [engine for engine in engines if not state.has_answer(engine.name)]
     remaining = {engine.name for engine in candidates}
     waited = clocks.since_start
@@ -47,7 +50,8 @@ def engines_to_run(state: SolveState, engines: Collection[Engine], running: set[
     situation = Situation(state, remaining, running & remaining, clocks.worked)
     ready = [engine for engine in candidates if engine.follows not in remaining and not engine.stands_aside(situation)]
     due = [engine for engine in ready if engine.name in running or waited >= engine.delay]
-    return {engine.name for engine in due or ready}  # A delay is skipped if no other engine would use the time.
+    # If every engine that could run is still waiting out its starting delay, start them now, since the cores are idle.
+    return {engine.name for engine in due or ready}
 
 
 def _can_add_to_answer(engine: Engine, state: SolveState) -> bool:

@@ -18,7 +18,7 @@ from jugplan.runtime.runner import Job, ProcessRunner
 def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = None, *, quickest: bool = False) -> Result:
     """Run the engines that suit the puzzle, record what they report in `state`, and return its result.
 
-    With `quickest`, no worker is started for a puzzle that an engine settles in its quick run.
+    With `quickest`, no worker process is started if the brief first tries, made in this process, prove the answer.
     """
     task, options = state.task, state.options
     engines = [
@@ -59,7 +59,7 @@ def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = Non
 
 
 class _Team:
-    """The engines of one solve. It starts and stops their workers, and keeps the clocks that scheduling needs."""
+    """Starts and stops the worker processes of the engines for one puzzle, and times how long each has worked."""
 
     def __init__(self, engines: Sequence[Engine], state: SolveState, runner: ProcessRunner, budget: Budget) -> None:
         self._state, self._runner, self._budget = state, runner, budget
@@ -70,7 +70,7 @@ class _Team:
         self._clocks, self._last_report = Clocks(), time.monotonic()
 
     def reschedule(self) -> bool:
-        """Start and stop workers as scheduling says. Returns whether any engine is now running."""
+        """Start the engines that should now run, and stop those that should not. Returns whether any is running."""
         wanted = engines_to_run(self._state, self._available.values(), self._running, self._clocks) | self._unchecked
         for name in self._running - wanted:
             self._runner.stop(name)
@@ -92,7 +92,8 @@ class _Team:
             self._loading.discard(name)
         if isinstance(event, Stopped):
             self._running.discard(name)
-            self._available.pop(name, None)  # An engine may be reported twice: with its reason, and as its job ends.
+            # It may be gone already: an engine can say why it stopped, and then be reported again when its job ends.
+            self._available.pop(name, None)
 
     def _start(self, engine: Engine) -> None:
         state, budget = self._state, self._budget

@@ -29,12 +29,12 @@ class SolveState:
         self.options = options
         self.horizon: int | None = None
         self.states = 0
-        """How many states the reference's search has seen."""
+        """How many states the exhaustive search has seen."""
         self.patterns = 0
-        """How many patterns of levels regression has seen."""
+        """How many sets of states, such as "jugs 0 and 2 hold 7 together", the regression engine has seen."""
         self.plans: list[ReplayedPlan] = []
         self._move_bounds: dict[str, LowerBound] = {}
-        # Where the cost is the number of moves, a bound on one is a bound on the other, so they share one dict.
+        # If the cost is the number of moves, bounds on cost and bounds on moves are the same, so they share one dict.
         self._cost_bounds = self._move_bounds if task.objective.counts_moves else {}
         self._unsolvable: dict[str, Evidence] = {}
         self._solvable: dict[str, Evidence] = {}
@@ -94,7 +94,7 @@ class SolveState:
         return engine in self._unsolvable or own_plan or self._proves_too_long(engine, engine in self._solvable)
 
     def proves_answer(self, family: Family) -> bool:
-        """Whether the solver's side, or the reference, has a proof of its own that settles the puzzle.
+        """Whether `family` (either the exhaustive search, or the solvers that it checks) has proved the answer.
 
         The proof may be about a plan that the other family found, because every plan has been replayed.
         """
@@ -108,7 +108,7 @@ class SolveState:
         )
 
     def best_plan(self) -> ReplayedPlan | None:
-        """The best plan found within `max_moves`, and only the solver's if an encoding was named.
+        """The best plan found within the limit on moves. If the user named an encoding, only plans found with it count.
 
         If two engines have equally good plans, the one that comes first in engines/table.py wins.
         """
@@ -135,7 +135,8 @@ class SolveState:
         task, limit = self.task, f"the limit of {self.options.max_moves:,} moves"
         if evidence := next(filter(None, map(self._unsolvable.get, ENGINES)), None):
             reason = evidence.explain(task)
-            if self._has_own_encoding and not task.rule:  # The user may have meant the encoding to change a move.
+            # A user who wrote their own encoding may have meant it to change what a move does. Say that it cannot.
+            if self._has_own_encoding and not task.rule:
                 reason = f"with ordinary fills, empties and pours, {reason}{_KEEP_TO_RULES}"
             return Result(status="unsolvable", found_by=evidence.by, reason=reason, evidence=evidence)
         if engine := self._prover_of_too_long():
@@ -213,7 +214,7 @@ class SolveState:
 
 
 def replayed_cost(task: Task, found: PlanFound, now_and_then: Callable[[], None] = lambda: None) -> int:
-    """The plan's cost in the reference's replay. Raises Disagreement unless it is legal and meets the goal."""
+    """Replay the plan move by move, and return its cost. Raises Disagreement unless it is legal and meets the goal."""
 
     def moves() -> Iterator[Move]:
         for first in range(0, len(found.plan), _REPLAY_STRIDE):

@@ -1,9 +1,9 @@
-"""Tie the operator counts to the steps, so that a move which the counts cannot afford fails at once.
+"""Make the steps of a plan agree with an equation such as 6 = 2×9 − 3×4, so that a move too many fails at once.
 
-Each jug has a colour at each time: that of the amount in which its water will end up (counts.py). A move leaves one
-jug empty or full. Before the move, that jug has the same colour as its partner; afterwards it may have any colour.
-No other jug's colour changes. If the jug is left full, the step is a *plus* for its new colour and a *minus* for its
-old one. If it is left empty, it is the other way round. Over a whole plan, these add up to the counts.
+At each time, a jug's *colour* says which of the goal's amounts it is helping to make, if any (counts.py). A move leaves
+one jug empty or full. Before the move, that jug has the colour of the jug, tap or drain at the move's other end; only
+it may then change colour. If it is left full, the step is a *plus* for its new colour and a *minus* for its old one. If
+it is left empty, it is the other way round. Above, the 9 has 3 pluses for the 6's colour, and the 4 has 5 minuses.
 """
 
 from collections import defaultdict
@@ -17,28 +17,32 @@ from jugplan.solving.steps import Lit, Step
 from jugplan.solving.unrolling import Unrolling
 
 Colouring = Sequence[Sequence[Lit]]
-"""The jugs' colours at one time: `colouring[jug][colour]` is a literal that is true if the jug has that colour."""
+"""`colouring[jug][colour]` is a literal: at this time, the jug is helping to make the goal's amount number `colour`."""
 
 
 class Colours:
-    """Gives each jug in a step model a colour at each time. Any plan can be coloured, so this alone loses none."""
+    """Labels each jug at each step with a *colour*: which of the goal's amounts it is helping to make, if any.
+
+    Every plan can be labelled in this way, so the labels alone rule out no plan.
+    """
 
     def __init__(self, unrolling: Unrolling, fixed: OperatorCounts | None = None) -> None:
-        """If the counts are `fixed`, a step can be a plus only where their net count is positive, and a minus only
-        where it is negative.
+        """`fixed` gives the equation that the plan must follow, if there is one. With 6 = 2×9 − 3×4, the 9 may only add
+        jugfuls to the 6, and the 4 may only take them away.
         """
         self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
         self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
         self._counts_minuses = not fixed or len(self._colours) > 2
-        """With fixed counts and two colours, a plus for one is a minus for the other, so only pluses are counted."""
+        """Whether to count the moves that take from an amount, as well as those that add to one. With fixed counts for
+        a single amount there is no need: taking from it is counted as adding to the rest of the water."""
         self._colourings = [self._new_colouring(0)]
         self._tallies: dict[int, defaultdict[Cell, list[Lit]]] = {1: defaultdict(list), -1: defaultdict(list)}
-        """`_tallies[1][jug, colour]` has a literal for each step, which is true if that step is a plus for the jug and
-        colour. `_tallies[-1]` is the same for minuses."""
+        """`_tallies[1][jug, colour]` has a literal for each step, true if that step counts as the jug adding water to
+        the goal's amount number `colour`. `_tallies[-1]` is the same for taking water away."""
 
     @classmethod
     def fix_counts(cls, unrolling: Unrolling, counts: OperatorCounts) -> None:
-        """Constrain the step model to plans whose pluses and minuses are exactly those that these counts need.
+        """Allow only plans that leave each jug full and empty just as often as `counts` says, in any order.
 
         This takes only clauses and limits on how many literals are true, so it works with every encoding.
         """
@@ -53,9 +57,9 @@ class Colours:
 
     @contextmanager
     def with_any_counts(self, horizon: int) -> Iterator[None]:
-        """In this block, the model also says that its first `horizon` steps add up to a solution of the count model.
+        """Inside this `with`, the first `horizon` steps must carry out an equation for the goal, like 6 = 2×9 − 3×4.
 
-        Every plan within the horizon satisfies that, so no plan is lost. The encoding must be one for CP-SAT.
+        Every plan of at most `horizon` moves does so, so no plan is lost. The encoding must be one for CP-SAT.
         """
         assert isinstance(self._unrolling.encoding, CpSatEncoding)
         builder, steps = self._unrolling.encoding.builder, self._unrolling.steps[:horizon]
@@ -67,8 +71,8 @@ class Colours:
             for jug, colour in product(self._jugs, self._colours):
                 builder.implies([self._colourings[0][jug][colour]], [counts.first[jug][colour]])
                 builder.implies([self._colourings[horizon][jug][colour]], [counts.last[jug][colour]])
-                # A plan may have more pluses than the counts need. Each extra one must be cancelled by an extra minus,
-                # so that the net count stays the same, and each such pair takes one *spare* move.
+                # A plan may add a jug's water to an amount more often than an equation like 6 = 2×9 − 3×4 needs. It
+                # must then take it away as many extra times. Each extra addition uses up one move of the `horizon`.
                 spares.append(model.new_int_var(0, horizon, f"spare moves of jug {jug}, colour {colour}"))
                 for sign, needed in ((1, counts.pluses), (-1, counts.minuses)):
                     model.add(sum(self._tallies[sign][jug, colour][:horizon]) == needed[jug, colour] + spares[-1])
@@ -109,7 +113,10 @@ class Colours:
     def _carry_colours(
         self, step: Step, before: Colouring, after: Colouring, emptied: list[Lit], filled: list[Lit]
     ) -> None:
-        """The jugs in a move have one colour before it. Only the jug that is left empty or full may change colour."""
+        """Link the jugs' colours `before` and `after` the step. A colour says which goal amount a jug helps to make.
+
+        The two jugs in a pour start with the same colour. Only the jug that is left empty or full may change colour.
+        """
         builder = self._builder
         shared = one_colour(builder, self._colours, f"move @{step.time}")
         for outside in (step.idle, *(chosen for move, chosen in step.moves.items() if move.kind != "pour")):
@@ -117,15 +124,16 @@ class Colours:
         for jug, colour in product(self._jugs, self._colours):
             builder.implies([step.touched[jug], shared[colour]], [before[jug][colour]])
             builder.implies([before[jug][colour]], [after[jug][colour], emptied[jug], filled[jug]])
-            # The converses of those two clauses are implied, but stating them helps the solver to refute a horizon.
+            # These two clauses follow from the rest, but they help the solver to prove that there is no plan.
             if len(self._colours) > 2 and not self._fixed:
                 builder.implies([step.touched[jug], before[jug][colour]], [shared[colour]])
                 builder.implies([after[jug][colour]], [before[jug][colour], emptied[jug], filled[jug]])
 
     def _tally(self, step: Step, sign: int, causes: list[tuple[list[Lit], Colouring]]) -> None:
-        """Record which jug and colour the step is a plus for (if `sign` is 1), or a minus for (if it is -1).
+        """Record which jug, in this step, adds to (`sign` 1) or takes from (`sign` -1) which amount of the goal.
 
-        Each cause is a pair. For example, (filled, after) picks the jug that is left full, with its colour afterwards.
+        Each cause is one way for that to happen. It pairs a literal for each jug, such as "is left full", with the
+        literals that say which amount each jug is helping to make.
         """
         builder, word, tallied = self._builder, "plus" if sign > 0 else "minus", []
         is_counted = sign > 0 or self._counts_minuses

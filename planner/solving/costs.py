@@ -35,9 +35,10 @@ def water_bound(task: Task, options: Options) -> LowerBound:
 def cheapest_plan(
     task: Task, encoding: type[AnyEncoding], options: Options, fewest: BoundOnMoves, cost_bound: LowerBound
 ) -> Iterator[Event]:
-    """First put the moves of the cheapest operator counts in order, and then look for a cheaper plan at each horizon.
+    """Find the cheapest equation for the goal, such as 6 = 2×9 − 3×4, and look for a plan that carries it out.
 
-    That first plan is a good one to show if time runs out. It is a cheapest plan if it costs just what its counts do.
+    That plan is a good one to show if time runs out, and is a cheapest plan if it costs just what the equation does.
+    Then look for a cheaper plan of each length in turn.
     """
     constraints = [each for each in active_pruning(task, encoding, options) if each not in SWITCHES.values()]
     move_bound, counts = fewest
@@ -53,7 +54,7 @@ def cheapest_plan(
             else:
                 yield found
         check_size(encoding, task, counts.moves)
-        # Ordering the counts only looks for a plan and proves nothing, so it may use the pruning for fewest moves.
+        # This only looks for a first plan and proves nothing, so it may use pruning that could lose the cheapest plan.
         ordering = replace(task, objective=FEWEST_MOVES), encoding, replace(options, constraints=constraints), counts
         for without in dict.fromkeys([needless_pours, frozenset()]):
             if plan := (yield from plan_with_counts(*ordering, without)):
@@ -65,7 +66,7 @@ def cheapest_plan(
 
 
 class CheapestPlan:
-    """The horizon loop's search for least cost. At each horizon it asks for a plan cheaper than every shorter one."""
+    """Finds the least cost by asking, for each number of moves in turn, for a plan cheaper than every shorter one."""
 
     def __init__(self, costs: "CostEncoding", moves: LowerBound, least: LowerBound) -> None:
         self._costs, self._moves, self._least = costs, moves, least
@@ -103,7 +104,7 @@ class CheapestPlan:
 
 
 class CostEncoding:
-    """The step model, with an integer for what each step costs."""
+    """A CP-SAT model of a plan's steps, with an integer for what each step costs."""
 
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options) -> None:
         self.unrolling = Unrolling(task, encoding, options)
@@ -140,11 +141,13 @@ class CostEncoding:
         unrolling, model = self.unrolling, self._builder.model
         task, price = unrolling.task, unrolling.task.objective.price
         water = sum(task.capacities) if task.rule else max(task.capacities)
-        # `most` is the most that one move can cost. It covers each rate too, which must fit even if no jug holds water.
+        # Find the most that one move can cost. Count at least 1 unit of water, since each cost per unit must fit
+        # CP-SAT's integers even if no jug can hold any.
         most = max((price(move) + task.rate(move) * max(water, 1) for move in task.moves), default=0)
         for time in range(len(self._charges), len(unrolling.steps)):
             step, before, after = unrolling.steps[time], unrolling.levels[time], unrolling.levels[time + 1]
-            # The equation for a step's cost has two terms of up to `most`, so the first step reserves room for both.
+            # CP-SAT's sums must fit in 64 bits. Each step adds one move's greatest cost to the largest sum. The first
+            # adds it twice, since the equation that defines a step's cost has a term that large on each side.
             unrolling.reserve("costs", most if time else 2 * most)
             charge = model.new_int_var(0, most, f"cost @{time + 1}")
             model.add(charge == 0).only_enforce_if(step.idle)

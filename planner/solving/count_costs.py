@@ -1,8 +1,8 @@
-"""The least cost that any operator counts can have, which is a lower bound for every plan. docs/bounds.md proves it.
+"""A lower bound on a plan's cost, from the cheapest equation for the goal. docs/bounds.md proves it.
 
-The counts (counts.py) say how often each jug must be left full or empty, and each time costs at least the lowest price
-of a move that does so. They also say how much water each jug must gain by pours, which costs at least the lowest rate.
-For least water poured under classic rules, with a goal on one jug, some plan costs exactly this bound.
+An equation such as 6 = 2×9 − 3×4 says how often each jug must be left full or empty (counts.py). Each time costs at
+least the lowest price of such a move. It also says how much water must be poured, at no less than the lowest cost per
+unit. For least water poured, with tap, drain, no restrictions and a goal on one jug, some plan costs just this.
 """
 
 from collections.abc import Generator, Iterable, Iterator
@@ -24,26 +24,26 @@ _CONFLICTS = 30_000
 """CP-SAT gives up on a call after this many conflicts, and the bound that earlier calls proved is kept. Jugs of nearly
 equal capacity can need far more."""
 _LONGEST_HORIZON = 10**12
-"""Counts of more moves than this are not tried, so that the ranges of all their variables fit CP-SAT's 64 bits."""
+"""No bound is sought for plans of more moves than this, so that all the variables' ranges fit CP-SAT's 64 bits."""
 
 
 class BoundOnCost(NamedTuple):
-    """What the count model has proved about the cost of any plan."""
+    """A lower bound on the cost of any plan, proved by counting the moves that it needs."""
 
     bound: LowerBound
     counts: OperatorCounts | None = None
-    """Of the operator counts that cost exactly `bound.cost`, those with the fewest moves. None if none was found."""
+    """How often each jug is left empty or full, in the shortest solution that costs `bound.cost`. None if not found."""
     needless_pours: frozenset[Move] = frozenset()
-    """The pours that a plan with `counts` should avoid, because they would pour more water than the counts need."""
+    """The pours that a plan which follows `counts` should avoid, because they would pour more water than is needed."""
 
 
 def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) -> Iterator[Attempt | BoundOnCost]:
-    """Find the cheapest operator counts, by raising a ceiling on the cost until some counts fit under it.
+    """Find the cheapest equation for the goal, such as 6 = 2×9 − 3×4, under a limit on cost that keeps rising.
 
     Yields a record of each call to CP-SAT, and each better bound, which is credited to the engine named `by`.
     """
     tariff, from_tap = _LowestCharges(task), least_cost_of_water(task)
-    # Start from a low guess at the cost: a plan of `fewest_moves` moves seldom has less than one load for every four.
+    # Start from a low guess at the cost: that of carrying one jugful for every four moves. Plans seldom carry fewer.
     ceiling = max(tariff.of_a_load * fewest_moves // 4, 1)
     while (horizon := tariff.most_moves(ceiling)) is not None:
         priced = _PricedCounts(task, options, tariff, ceiling, horizon)
@@ -63,7 +63,7 @@ def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) 
 
 
 class _LowestCharges:
-    """The lowest price of a move into each jug and out of it, and the lowest rate of any pour.
+    """The lowest price of a move into each jug and out of it, and the lowest cost per unit of water of any pour.
 
     A *load* is one jugful: the jug is made full, and later empty. `of_a_load` is the least that carrying one costs.
     """
@@ -84,9 +84,9 @@ class _LowestCharges:
         self._largest_coefficient = max(*self.to_empty, *self.to_fill, self.to_pour * water, water)
 
     def most_moves(self, cost: int) -> int | None:
-        """The most moves that operator counts can have if they cost at most `cost`.
+        """The most moves that an equation such as 6 = 2×9 − 3×4 can take, if carrying it out costs at most `cost`.
 
-        None if free moves leave no such limit, or if the model's numbers would be too large for CP-SAT.
+        None if moves that cost nothing leave no such limit, or if the numbers would be too large for CP-SAT.
         """
         loads = [cost // self._price_of_load] if self._price_of_load else []
         loads += [2 * cost // self._pouring_of_load + self._cells] if self._pouring_of_load else []
@@ -97,7 +97,7 @@ class _LowestCharges:
 
 
 class _PricedCounts:
-    """The count model, with a variable `cost` that is at most `ceiling` and at least what the counts must cost."""
+    """A CP-SAT model of how often each jug is left empty or full, and what that costs, up to a given `ceiling`."""
 
     def __init__(self, task: Task, options: Options, tariff: _LowestCharges, ceiling: int, horizon: int) -> None:
         self.builder = CpSatBuilder(options)
@@ -115,9 +115,9 @@ class _PricedCounts:
         return answer
 
     def needless_pours(self) -> frozenset[Move]:
-        """The pours that the counts just found have no use for.
+        """The pours that the equation just found has no use for. In 6 = 2×9 − 3×4, the 4 need never pour into the 9.
 
-        A pour is of use only if, for some colour, its source must lose water of that colour and its target gain it.
+        A pour is of use only if, to make one of the goal's amounts, its source must lose water and its target gain it.
         """
         gains = {cell: self.builder.value(gain) for cell, gain in self._gains.items()}
         needed = {
@@ -128,12 +128,12 @@ class _PricedCounts:
         return frozenset(move for move in self._task.moves if gains and move.kind == "pour" and move not in needed)
 
     def _prices(self, tariff: _LowestCharges, ceiling: int) -> Any:
-        """An expression for the least that the counts' moves cost in prices, leaving out the rates."""
+        """An expression for the least that the moves cost in fixed prices, leaving out costs per unit of water."""
         counts, charges = self.counts, []
         for jug, colour in counts.pluses:
-            # Half of a jug's net count leaves it full, and half leaves it empty. `ends` places the odd move, if any.
-            # For 6 = 2×9 − 3×4, the 9 has a net count of 3 and ends with the 6, so `ends` is 1: it is left full
-            # (3 + 1) / 2 = 2 times, and empty (3 - 1) / 2 = 1 time.
+            # Half of the moves counted for a jug leave it full, and half leave it empty. An odd one out depends on
+            # whether the jug starts or ends as part of the amount. In 6 = 2×9 − 3×4, the 9 has 3 moves and ends with
+            # the 6, so it is left full (3 + 1) / 2 = 2 times, and empty (3 - 1) / 2 = 1 time.
             ends = counts.last[jug][colour] - counts.first[jug][colour]
             for price, twice in ((tariff.to_fill[jug], ends), (tariff.to_empty[jug], -ends)):
                 if price:
@@ -143,7 +143,10 @@ class _PricedCounts:
         return sum(charges)
 
     def _water_poured(self, most: int) -> Any:
-        """A variable of at most `most` that covers all the water which the counts make the jugs gain by pours."""
+        """A variable, at most `most`, that is at least the water which the goal's equation needs poured between jugs.
+
+        For 6 = 2×9 − 3×4, three jugfuls must be poured into the 4, so the variable is at least 12.
+        """
         task, model, counts = self._task, self._model, self.counts
         for colour, wanted in enumerate(coloured_amounts(task)):
             levels = [wanted.amount * counts.last[jug][colour] for jug in task.jugs]
@@ -156,8 +159,9 @@ class _PricedCounts:
                 model.add(counts.net(jug, colour) == 2 * loads + first - counts.last[jug][colour])
                 self._gains[jug, colour] = levels[jug] - capacity * loads - task.start[jug] * first
         poured = model.new_int_var(0, most, "water poured")
-        # The water poured covers the jugs' gains, and also their losses. The two sums are equal, so one would do, but
-        # with both the solver drops a bad choice sooner.
+        # Pours leave some jugs with a net gain of water and others with a net loss. The water poured is at least the
+        # sum of the gains, and at least the sum of the losses. A pour adds to one jug what it takes from another, so
+        # the two sums are equal and one constraint would do, but with both the solver drops a bad choice sooner.
         for sign in (1, -1):
             parts = [model.new_int_var(0, most, "") for _ in self._gains]
             for part, gain in zip(parts, self._gains.values(), strict=True):

@@ -25,24 +25,24 @@ if TYPE_CHECKING:
     from jugplan.backends.cpsat import CpSatBuilder
 
 _GROWTH_OF_WORK = 16
-"""When no counts fit under a limit on the moves or the cost, the next limit gives the solver about this many times as
-many counts to search. A larger factor takes fewer calls, but the last call goes further past the optimum."""
+"""When the goal cannot be made within a limit on moves or cost, the limit is raised to give the solver about this many
+times as many candidates. A larger factor takes fewer calls, but the last goes further past the optimum."""
 
 Cell = tuple[int, int]
-"""A jug and a colour. The count model has one net count for each such pair."""
+"""(jug, colour), where the colour is the index of one of the goal's amounts, or one more for all other water."""
 
 
 @dataclass(frozen=True)
 class OperatorCounts:
-    """One solution of the count model: how often a plan leaves each jug empty or full, but not in what order."""
+    """How often a plan leaves each jug empty or full, but not in what order."""
 
     first: tuple[int, ...]
-    """The colour of each jug at the start."""
+    """For each jug, the index of the goal's amount that its start water goes into. One past the last means none."""
     last: tuple[int, ...]
-    """The colour of each jug at the end."""
+    """For each jug, the index of the goal's amount that it ends with. One past the last means none."""
     net: dict[Cell, int]
-    """For each jug and colour, the pluses less the minuses. A plus is a move that brings the jug into the colour full,
-    or takes it out empty. A minus brings it in empty, or takes it out full."""
+    """The moves that each jug spends on each of the goal's amounts, negative if it takes water away. In 6 = 2×9 − 3×4,
+    the 9 has 3 (left full twice and empty once), and the 4 has -5 (left full three times and empty twice)."""
 
     @property
     def moves(self) -> int:
@@ -50,7 +50,10 @@ class OperatorCounts:
 
 
 class CountModel:
-    """CP-SAT variables for the operator counts. Every plan of at most `horizon` moves gives a solution of them."""
+    """CP-SAT variables for how often a plan leaves each jug empty or full, whatever the order of its moves.
+
+    Every plan of at most `horizon` moves gives a solution, so if there is no solution, there is no such plan.
+    """
 
     def __init__(self, task: Task, builder: "CpSatBuilder", horizon: int) -> None:
         self.task, self._builder, self._model, self._horizon = task, builder, builder.model, horizon
@@ -81,7 +84,7 @@ class CountModel:
         self._limit_last_move()
 
     def solution(self) -> OperatorCounts:
-        """The operator counts in the solution that CP-SAT has just found."""
+        """Read how often each jug is left empty or full from the solution that CP-SAT has just found."""
 
         def colours(jugs: Sequence[Sequence[Lit]]) -> tuple[int, ...]:
             return tuple(list(map(self._builder.holds, literals)).index(True) for literals in jugs)
@@ -96,9 +99,13 @@ class CountModel:
         return sum(self.pluses[jug, colour] + self.minuses[jug, colour] for jug in self.task.jugs)
 
     def _add_cell(self, jug: int, colour: int) -> None:
-        """Add the net count of one jug and colour, as two variables: -3 is stated as 0 pluses and 3 minuses."""
+        """Add variables for the moves that `jug` spends on the goal's amount number `colour`.
+
+        One counts those that add water to it, and one those that take water away. At most one of the two is above 0.
+        """
         model, cell = self._model, (jug, colour)
-        if colour == 1 == self.colours[-1]:  # With only two colours, a plus for one is a minus for the other.
+        # With one amount to make, what a jug adds to it is taken from the other water, so reuse the same variables.
+        if colour == 1 == self.colours[-1]:
             self.pluses[cell], self.minuses[cell] = self.minuses[jug, 0], self.pluses[jug, 0]
             return
         most = self._horizon if self.task.capacities[jug] else 0
@@ -110,7 +117,7 @@ class CountModel:
         model.add(self.pluses[cell] == 0).only_enforce_if(~is_positive)
 
     def _place(self, colour: int, wanted: Target) -> None:
-        """Exactly one of the jugs that may hold the wanted amount ends with `colour`. For a total, all of them do."""
+        """Require that exactly one of `wanted.jugs` ends with the amount. For a total, all of them share it."""
         ends = [self.last[jug][colour] for jug in self.task.jugs]
         self._model.add_bool_and(~end for jug, end in enumerate(ends) if jug not in wanted.jugs)
         if isinstance(self.task.goal, Total):
@@ -119,10 +126,10 @@ class CountModel:
             self._builder.exactly_one(ends)
 
     def _count_loads(self, colour: int, wanted: Target) -> None:
-        """Tie each jug's net count for `colour` to the number of its loads that go into the wanted amount.
+        """Relate the moves that each jug spends on the `wanted` amount to the jugfuls that it adds or takes away.
 
-        A load takes two moves, one to fill the jug and one to empty it. The jug that ends with the amount saves one:
-        in 6 = 2×9 − 3×4, the two loads of the 9 give a net count of 3.
+        A jugful takes two moves, one to fill the jug and one to empty it. The jug that ends with the amount saves one:
+        in 6 = 2×9 − 3×4, the two jugfuls of the 9 take 3 moves.
         """
         task, model, sizes = self.task, self._model, []
         for jug, loads in enumerate(self._loads(colour, wanted.amount)):
@@ -132,8 +139,8 @@ class CountModel:
             sizes.append(model.new_int_var(0, self._horizon + len(task.jugs), f"size of jug {jug}, colour {colour}"))
             model.add(sizes[-1] >= coefficient)
             model.add(sizes[-1] >= -coefficient)
-        # The other constraints imply this limit on the loads. Stating it lets the solver reject an equation that needs
-        # too many moves before it has chosen which jug ends with the amount.
+        # The multiples in an equation like 6 = 2×9 − 3×4 are limited by the moves. The other constraints imply this,
+        # but stating it lets the solver reject an equation before it has chosen which jug ends with the amount.
         model.add(sum(sizes) <= self.moves + (len(wanted.jugs) if isinstance(task.goal, Total) else 1))
 
     def _loads(self, colour: int, amount: int) -> list[Any]:
@@ -152,9 +159,9 @@ class CountModel:
             self._builder.clause([])
             return []
         unknowns: list[Any] = found.solution
-        # The longest vectors of the basis come first. Few multiples of them fit, so the solver has least to try there.
+        # Take the lattice's longest basis vectors first, since they have the fewest multiples for the solver to try.
         for vector, span in reversed(list(zip(solutions.basis, found.multiples, strict=True))):
-            # A vector whose only possible multiple is 0 is left out, since its entries may be too large for CP-SAT.
+            # A basis vector that can only be added 0 times is left out, since its entries may be too large for CP-SAT.
             if len(span) > 1:
                 multiple = model.new_int_var(span[0], span[-1], f"multiple {len(self._multiples)}")
                 unknowns = [unknown + entry * multiple for unknown, entry in zip(unknowns, vector, strict=True)]
@@ -168,7 +175,7 @@ class CountModel:
     def _order_equal_amounts(self) -> None:
         """In a goal such as the amounts 4 and 4, the first 4 must end in a lower-numbered jug than the second.
 
-        The two could swap colours, so this loses no plan, and spares the solver from trying both ways.
+        The two are interchangeable, so this loses no plan, and spares the solver from trying both ways.
         """
         for (one, wanted), (other, also_wanted) in pairwise(enumerate(self._wanted)):
             for jug in self.task.jugs if wanted == also_wanted else ():
@@ -177,8 +184,8 @@ class CountModel:
     def _limit_last_move(self) -> None:
         """Use what a goal on every jug tells us about the last move.
 
-        Every move leaves a jug empty or full. In the goal (4, 4, 0) of the jugs 8, 5, 3, only jug 2 is so, and so the
-        last move emptied it. That move is then the only one that counts for its colour.
+        Every move leaves a jug empty or full. In the goal (4, 4, 0) of the jugs 8, 5, 3, only the 3 is so, and so the
+        last move emptied it. That move alone makes the amount 0, so exactly one move is counted towards that amount.
         """
         task, goals = self.task, one_jug_goals(self.task)
         extreme = [goal for goal in goals if _may_be_extreme(task, goal)]
@@ -187,18 +194,18 @@ class CountModel:
 
 
 def coloured_amounts(task: Task) -> list[Target]:
-    """The goal's amounts, each with the jugs that may hold it. An amount's place in this list is its colour."""
+    """The goal's amounts, each with the jugs that may hold it. Elsewhere, an index into this list is a *colour*."""
     if isinstance(task.goal, Total):
         return [Target(task.goal.amount, task.goal.counted(task))]
     wanted = sorted(one_jug_goals(task), key=lambda goal: (not _may_be_extreme(task, goal), goal.amount))
     if len(wanted) == len(task.jugs) > 1 and not task.can_fill and not task.can_empty:
-        # The extra colour stands for the tap, the drain and free jugs. With none of those, an amount can use it.
+        # With no tap or drain and a level wanted in every jug, the last amount is just what is left over, so drop it.
         wanted.pop()
     return wanted
 
 
 def growth(task: Task) -> float:
-    """The factor by which to raise a limit on moves or cost when no operator counts fit under it.
+    """The factor by which to raise a limit on moves or cost, once the goal is shown to need more than the limit.
 
     It is 4 for two jugs and one amount. With many jugs or amounts it is smaller, since the search then grows faster.
     """
@@ -206,7 +213,7 @@ def growth(task: Task) -> float:
 
 
 def one_colour(builder: Builder[Any], colours: range, label: str) -> list[Lit]:
-    """A literal for each colour, of which exactly one is true."""
+    """A new literal for each value in `colours`, of which exactly one is true."""
     if len(colours) == 2:
         literal = builder.boolean(f"{label} has colour 0")
         return [literal, builder.negated(literal)]
@@ -216,10 +223,10 @@ def one_colour(builder: Builder[Any], colours: range, label: str) -> list[Lit]:
 
 
 def _starts_full(task: Task, jug: int) -> bool:
-    """Whether the jug is full at the start. Its water is then counted as one load, and not as a start level."""
+    """Whether the jug starts full. Its water then counts as one jugful, and not as a separate start level."""
     return 0 < task.start[jug] == task.capacities[jug]
 
 
 def _may_be_extreme(task: Task, goal: Target) -> bool:
-    """Whether the jug that ends with this amount can be empty or full."""
+    """Whether the amount in `goal` would leave one of the jugs that may hold it empty or full."""
     return any(goal.amount in (0, task.capacities[jug]) for jug in goal.jugs)

@@ -1,6 +1,7 @@
-"""The short cut past the horizon loop: find the operator counts with the fewest moves, then put those moves in order.
+"""A short cut past trying each plan length: count the moves first, and then put them in order.
 
-The counts (counts.py) give a lower bound, and a plan that has just those counts attains it. That settles most puzzles.
+The best equation for the goal, such as 6 = 2×9 − 3×4, says how often to leave each jug empty or full (counts.py). No
+plan has fewer moves than that takes, so a plan with just those moves is optimal. This settles most puzzles.
 """
 
 from collections.abc import Collection, Generator
@@ -21,33 +22,34 @@ from jugplan.solving.steps import Lit
 from jugplan.solving.unrolling import Unrolling
 
 COUNTS_ASSUME = ORDINARY_MOVES
-"""The operator counts are sound only if every move is a fill, an empty or a pour, so a user's rule turns them off."""
+"""Bounds from counting moves hold only if each move is a fill, an empty or a pour, so added moves turn them off."""
 _FIRST_HORIZON = 4
-"""The first call to the count model allows this many moves. Few puzzles need fewer, so starting lower wastes calls."""
+"""The first try at a lower bound allows this many moves. Few puzzles need fewer, so starting lower wastes calls."""
 _FIRST_HORIZON_FOR_THREE_JUGS = 16
-"""With up to three jugs there are so few counts that a call takes no longer for 16 moves than for 4."""
+"""With up to three jugs, the search for a lower bound is so small that allowing 16 moves takes no longer than 4."""
 _FEW_JUGS, _SHORT_PLAN = 4, 100
-"""The count model uses CP-SAT's linear relaxation only with more jugs, or more moves, than these. There it saves most
-of the solver's conflicts; on a smaller model it costs more time than it saves."""
+"""The search for a lower bound uses CP-SAT's linear relaxation only with more jugs, or more moves, than these. There it
+saves most of the solver's conflicts; on a smaller model it costs more time than it saves."""
 _ORDERING_CONFLICTS = 3000
-"""The solver gives up on ordering a set of counts after this many conflicts, plus ten for each move. Where an order
-exists, finding it takes about five conflicts a move."""
+"""Told how often to leave each jug empty or full, the solver gives up on ordering the moves after this many conflicts,
+plus ten for each move. Where an order exists, finding it takes about five conflicts a move."""
 
 
 class BoundOnMoves(NamedTuple):
-    """What the count model has proved about the number of moves in any plan."""
+    """A lower bound on the length of any plan, proved by counting how often each jug must be left empty or full."""
 
     bound: LowerBound = LowerBound(0, NeverNegative())
     counts: OperatorCounts | None = None
-    """Operator counts with exactly `bound.moves` moves, or None if the solver has found no counts."""
+    """How often each jug is left empty or full, adding up to `bound.moves` moves. None if no solution was found."""
 
 
 def fewest_move_counts(
     task: Task, encoding: type[AnyEncoding], options: Options
 ) -> Generator[Event, None, BoundOnMoves]:
-    """Find the operator counts with the fewest moves, by raising a limit on the moves until some counts fit under it.
+    """Find the equation for the goal, such as 6 = 2×9 − 3×4, that takes the fewest moves. No plan has fewer.
 
-    CP-SAT does this, whatever the encoding. Under --no-bounds or a user's rule, the result is just a bound of 0.
+    CP-SAT does this, whatever the encoding, under a limit on moves that rises until an equation is found. Under
+    --no-bounds, or if the user has added moves, the result is just a bound of 0.
     """
     counted, horizon = BoundOnMoves(), _FIRST_HORIZON if len(task.jugs) > 3 else _FIRST_HORIZON_FOR_THREE_JUGS
     yield counted.bound
@@ -67,7 +69,7 @@ def fewest_move_counts(
 
 
 def _fewest_within(task: Task, options: Options, horizon: int) -> Generator[Event, None, BoundOnMoves | None]:
-    """Solve the count model once, with at most `horizon` moves. Returns None if CP-SAT could not decide it."""
+    """Ask CP-SAT for the shortest equation like 6 = 2×9 − 3×4 within `horizon` moves. None if it could not decide."""
     from jugplan.backends.cpsat import CpSatBuilder
 
     builder, models = CpSatBuilder(options), []
@@ -83,7 +85,7 @@ def _fewest_within(task: Task, options: Options, horizon: int) -> Generator[Even
     counts = models[0].solution() if answer else None
     if counts and not counts.moves:
         return BoundOnMoves(counts=counts)
-    if counts:  # If the best counts have 8 moves, this call has proved that no plan has 7, and is reported as that.
+    if counts:  # If the fewest moves needed are 8, this call has proved that no plan has 7, and is reported as that.
         call = replace(call, horizon=counts.moves - 1, outcome="refuted")
     yield replace(call, counts_only=True)
     if answer is None:
@@ -95,12 +97,12 @@ def _fewest_within(task: Task, options: Options, horizon: int) -> Generator[Even
 def plan_with_counts(
     task: Task, encoding: type[AnyEncoding], options: Options, counts: OperatorCounts, without: Collection[Move] = ()
 ) -> Generator[Event, None, Plan | None]:
-    """Ask the step model for a plan that has exactly these counts, and makes none of the moves in `without`.
+    """Look for a plan that leaves each jug empty and full as often as `counts` says, and makes no move in `without`.
 
     Returns None if none is found. That proves nothing, since other counts with as many moves may have a plan.
     """
-    # Two pruning switches are turned off. Of two equal jugs, `symmetry` makes the first be used first, but the counts
-    # may use only the second. And with the counts fixed, `order` costs more time than it saves.
+    # Two pruning rules are turned off. `symmetry` uses the first of two equal jugs first, but `counts` may use only the
+    # second. `order` fixes the order of unrelated moves, and costs more time than it saves here.
     unrolling = Unrolling(task, encoding, replace(options, prune=set(options.prune) - {"symmetry", "order"}))
 
     def build(horizon: int) -> list[Lit]:
@@ -111,7 +113,8 @@ def plan_with_counts(
         assumptions += [unrolling.builder.negated(chosen) for move, chosen in choices if move in without]
         if not encoding.backend.integers:
             return assumptions
-        # CP-SAT would copy the model to add the assumptions. This one is solved only once, so they can stay in it.
+        # To assume literals for one call, we would have to copy CP-SAT's model. This one is solved only once, so they
+        # are added to it as constraints.
         unrolling.builder.model.add_bool_and(assumptions)
         return []
 

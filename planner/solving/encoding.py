@@ -41,7 +41,7 @@ class Level(Generic[Value, Lit]):
 class Encoding(Plugin, Generic[Value, Lit]):
     """How a solver represents levels and pours. A subclass writes `level`, `equals`, `unchanged` and `pour`.
 
-    In place of the last two it may write `constrain_step` and `sum_equals`, which are all that call them.
+    It can do without `unchanged` and `pour` if it overrides their only callers, `constrain_step` and `sum_equals`.
     jugplan adds the rest: the choice of move, bans, the goal, and reading the plan from a solution.
     """
 
@@ -56,10 +56,12 @@ class Encoding(Plugin, Generic[Value, Lit]):
     task: Task
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        if cls.keeps == "some-best-plan" and "assumes" not in vars(cls):  # Which plans it drops may depend on the goal.
+        # An encoding that drops some plans may rely on the usual moves and goals, so by default it gets only those.
+        if cls.keeps == "some-best-plan" and "assumes" not in vars(cls):
             cls.assumes = replace(cls.assumes, ordinary_moves=True, ordinary_goal=True)
         super().__init_subclass__(**kwargs)
-        if "pour" in vars(cls):  # A subclass's own `pour` may not accept a list, even if its parent's did.
+        # A subclass's own `pour` may not accept a list of literals as its condition, even if its parent's did.
+        if "pour" in vars(cls):
             cls.when_may_be_list = vars(cls).get("when_may_be_list", False)
 
     def __init__(self, capacities: Sequence[int], options: Options) -> None:
@@ -95,7 +97,7 @@ class Encoding(Plugin, Generic[Value, Lit]):
     def constrain_step(self, step: Step) -> None:
         """Say what each fill, empty and pour of the step does, and that a jug which it does not touch keeps its level.
 
-        The moves of a user's rule are in `step.conditions` too, but jugplan says what those do.
+        `step.conditions` also lists any moves that the user has added. jugplan itself says what those do.
         """
         builder, before, after = self.builder, step.before, step.after
         for move, condition in step.conditions.items():

@@ -30,7 +30,7 @@ class _FromStepModel(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class RefutedHorizons(_FromStepModel):
-    """The step model has no plan of `first` to `last` moves. If `first` is not 0, the premise rules out fewer."""
+    """The solver found that no plan has `first` to `last` moves. If `first` > 0, an earlier proof rules out fewer."""
 
     first: int
     last: int
@@ -45,12 +45,15 @@ class RefutedHorizons(_FromStepModel):
 
 @dataclass(frozen=True, kw_only=True)
 class RefutedByCounts(Evidence):
-    """No operator counts have `horizon` moves or fewer, so no plan has. This relies on none of the user's plug-ins."""
+    """Every equation for the goal, such as 6 = 2×9 − 3×4, takes more than `horizon` moves, so every plan does.
+
+    This proof holds even if a user's plug-in is faulty, since it uses none.
+    """
 
     by: str = "cpsat"
     horizon: int
     cheapest: CheapestCombination | None = None
-    """For a goal on one jug, the counts with the fewest moves as an equation to show, such as 6 = 2×9 − 3×4."""
+    """For a goal on one jug, the equation that takes the fewest moves, such as 6 = 2×9 − 3×4, to show the user."""
 
     def explain(self, task: Task) -> str:
         moves, shown = counted(self.horizon, "move"), "CP-SAT's operator counts showed"
@@ -61,7 +64,7 @@ class RefutedByCounts(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperCounts(Evidence):
-    """No operator counts cost less than `cost`, so no plan does."""
+    """Every equation for the goal, such as 6 = 2×9 − 3×4, costs at least `cost` to carry out, so every plan does."""
 
     cost: int
     cheapest: CheapestCombination | None = None
@@ -79,7 +82,7 @@ class NoCheaperCounts(Evidence):
 class NoLongerPath(Evidence):
     """The puzzle has no plan. A shortest plan repeats no state, but every path of more than `horizon` moves does.
 
-    The premise rules out the plans of up to `horizon` moves.
+    An earlier proof, kept in `premises`, rules out the plans of up to `horizon` moves.
     """
 
     horizon: int
@@ -92,8 +95,8 @@ class NoLongerPath(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperPath(_FromStepModel):
-    """The plan in hand is the cheapest. No plan of `first` to `horizon` moves costs less, nor does any longer path that
-    repeats no state. The premise rules out plans of fewer than `first` moves.
+    """The best plan found is the cheapest. No plan of `first` to `horizon` moves costs less, nor does any longer path
+    that repeats no state. An earlier proof, kept in `premises`, rules out plans of fewer than `first` moves.
     """
 
     first: int
@@ -110,7 +113,7 @@ class NoCheaperPath(_FromStepModel):
 
 @dataclass(frozen=True, kw_only=True)
 class ShortestAtLeastCost(Evidence):
-    """The plan in hand costs just what the first premise proves it must, and no shorter plan costs so little."""
+    """The best plan found costs just the lower bound that `premises[0]` proves, and no shorter one costs so little."""
 
     def explain(self, task: Task) -> str:
         return self.premises[0].explain(task)

@@ -13,30 +13,30 @@ from jugplan.solving.steps import Lit
 from jugplan.solving.strategies import HorizonStrategy, Linear, Window, tries
 
 Answer = Plan | Literal[False] | None
-"""What trying one horizon gives. After a plan, the loop tries only lower horizons. False means that this horizon and
-all below it are finished, so the loop goes higher. None means that the solver could not decide."""
+"""The result of asking for a plan within some number of moves. After a plan, only fewer moves are tried. False means
+that nothing more is to be found with this many or fewer, so more are tried. None means that the solver gave up."""
 
 
 class HorizonSolver(Protocol):
-    """What the horizon loop calls. There is one for a shortest plan, one for a cheapest, and one to list every plan."""
+    """What `deepen` calls for each plan length. One kind finds a shortest plan, one a cheapest, and one every plan."""
 
     def solve(self, horizon: int, exact: bool, conflicts: int | None) -> Generator[Event, None, Answer]:
         """Look for a plan of at most `horizon` moves, and give up after that many `conflicts`.
 
-        `exact` says that all lower horizons are finished, so only plans of exactly `horizon` moves are left to find.
+        `exact` says that all shorter lengths have been dealt with, so only plans of exactly `horizon` moves are wanted.
         """
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
-        """Called once `horizon` and all below it are finished. Returns True if the loop need not try a higher one."""
+        """Called once all plan lengths up to `horizon` are dealt with. Returns True if no longer plan is needed."""
 
 
 def deepen(
     solver: HorizonSolver, window: Window, strategy: type[HorizonStrategy] = Linear
 ) -> Generator[Event, None, bool]:
-    """Try the horizons in `window`, in the strategy's order, until none is left.
+    """Try the plan lengths (horizons) in the range `window`, in the strategy's order, until none is left.
 
-    A refuted horizon raises the window's lower end, and a plan lowers its upper end. Returns True if the search is
-    complete, and False if it ended at the limit on moves or at a horizon that the solver could not decide.
+    A length with no plan raises the range's lower end, and a plan lowers its upper end. Returns True if the search is
+    complete, and False if it ended at the limit on moves or at a length that the solver could not decide.
     """
     wanted = tries(strategy, window)
     while window.lower_bound < window.upper_bound:

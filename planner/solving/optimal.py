@@ -1,4 +1,4 @@
-"""Where the planner starts: choose the method for the objective, and solve the operator counts, which both need."""
+"""Where the planner starts: get a lower bound on the moves by counting, then look for a shortest or cheapest plan."""
 
 from collections.abc import Iterator
 from functools import partial

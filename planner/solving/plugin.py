@@ -11,11 +11,11 @@ from jugplan.model.errors import quoted, unknown
 from jugplan.model.options import Spec
 
 Keeps = Literal["every-step", "reachable-states", "some-best-plan"]
-"""What an encoding or a constraint promises to leave possible in the step model, from the most to the least.
+"""What an encoding or a constraint promises that the solver's formula still allows, from the most to the least.
 
 every-step: each move from each state, even one that cannot be reached or that shifts no water.
-reachable-states: each sequence of legal moves from the start.
-some-best-plan: at least one plan of fewest moves. The last two must also allow idle steps after any that they keep.
+reachable-states: each sequence of legal moves from the start, followed by any number of steps that make no move.
+some-best-plan: at least one plan of fewest moves. Any moves that it allows may be followed by such steps too.
 """
 PROMISES: tuple[Keeps, ...] = get_args(Keeps)
 _Kind = TypeVar("_Kind", bound="Plugin")
@@ -31,8 +31,8 @@ class Plugin(ABC):  # noqa: B024
     name: ClassVar[str]
     """What results and reports call the plug-in. The default is the name of its class."""
     assumes: ClassVar[Assumes] = ORDINARY_MOVES
-    """The puzzles for which the plug-in is sound. To run with a user's rule, a class must say so itself: a subclass is
-    new code, so it does not inherit `ordinary_moves=False`."""
+    """The puzzles for which the plug-in is sound. To be used when the user has added moves, a class must itself set
+    `ordinary_moves=False` here. A subclass does not inherit that, because its new code may not handle such moves."""
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)

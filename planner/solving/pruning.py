@@ -51,8 +51,9 @@ class Order(Constraint):
         builder, previous = self.builder, step.previous
         if previous is None:
             return
-        # The loop takes the moves from the highest rank down. `ranked_later` is true if the previous step's move has a
-        # higher rank than the moves in hand. One of those may then follow it only if the two share a jug.
+        # Moves have a fixed order: fills, then empties, then pours, each by their first jug. Going through them from
+        # last to first, keep a literal for "the previous step's move comes later in that order than this one". If it is
+        # true, this move is allowed only if the two share a jug.
         ranked_later = builder.negated(builder.true)
         for _, group in groupby(sorted({**previous.conditions, **step.conditions}, key=_rank, reverse=True), _rank):
             moves = list(group)
@@ -62,7 +63,7 @@ class Order(Constraint):
             ranked_later = builder.boolean(f"move @{previous.time} is {moves[0]} or ranks later")
             for reason in reasons:
                 builder.implies(reason, [ranked_later])
-            # This makes `ranked_later` false when nothing makes it true, so the solver need not guess its value.
+            # Force "the previous move comes later" to be false when it is not so, or the solver would have to guess.
             builder.implies([ranked_later], [reason[0] for reason in reasons])
 
 
@@ -104,7 +105,7 @@ class Structure(Constraint):
 
 SWITCHES: dict[str, type[Constraint]] = {each.name: each for each in (NoOps, Undo, Order, Symmetry, Structure)}
 SAFE_WITH_ANY_PRUNING: set[Switch] = {"no-ops", "undo"}
-"""Every shortest plan obeys these two switches, so they stay on beside a plug-in that keeps only one shortest plan."""
+"""Every shortest plan obeys these two pruning rules, so they stay on beside a plug-in that keeps only one such plan."""
 
 
 def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:
@@ -133,9 +134,9 @@ def unpruned(options: Options) -> Options:
 
 
 def _rank(move: Move) -> tuple[int, int]:
-    """The order that the `order` switch enforces: fills, then empties, then pours, each by their first jug.
+    """A sort key for two moves in a row that could swap: fills, then empties, then pours, each by their first jug.
 
-    Pours from one jug have the same rank. That does no harm, since only moves that share no jug are put in order.
+    Pours from one jug have the same key. That does no harm, since only moves that share no jug are put in order.
     """
     return ("fill", "empty", "pour").index(move.kind), move.jugs[0]
 

@@ -23,7 +23,7 @@ _MOVE_SECONDS = 2
 class Rule(Plugin):
     """Subclass this to add moves to the ordinary ones.
 
-    A rule says twice what its moves do: in `apply` for the reference's search, and in `constrain` for the solver. A
+    A rule says twice what its moves do: in `apply` for the exhaustive search, and in `constrain` for the solver. A
     mistake in one of the two then shows up as a disagreement.
     """
 
@@ -36,7 +36,7 @@ class Rule(Plugin):
 
     @abstractmethod
     def apply(self, move: Move, before: State) -> Mapping[int, int] | None:
-        """For the reference: the new level of each jug that changes, or None if the move cannot be made."""
+        """The new level of each jug that `move` changes, or None if it cannot be made. Search and replay use this."""
 
     @abstractmethod
     def constrain(self, model: Any, move: Move, before: Sequence[Any], after: Mapping[int, Any]) -> None:
@@ -86,7 +86,7 @@ class CheckedRule:
     def constrain(self, model: Any, when: Sequence[Any], move: Move, before: Sequence[Any], after: Any) -> None:
         """Add the user's constraints for `move` to the model, so that they hold only if all the literals `when` do.
 
-        The condition is added here, since a user who forgot it would constrain every other move too.
+        We attach `when` for the user, since a constraint that lacked it would apply to every other move too.
         """
         first = len(model.proto.constraints)
         self._call(math.inf, self._rule.constrain, model, move, tuple(before), {jug: after[jug] for jug in move.jugs})

@@ -23,12 +23,12 @@ _FEW_STATES = 10_000
 """The solver can prove that there is no plan by showing that every long path repeats a state. It tries that only on
 puzzles with at most this many states, since on larger ones it takes too long."""
 _FEW_LEVELS = 500
-"""With a user's rule, if the capacities add up to at most this, each possible level gets a literal, so that the solver
-can learn which states fail. For examples/plugins/marks.py, conflicts at horizon 5 fall from 35,000 to 12,000."""
+"""With added moves, if the capacities add up to at most this, each possible level gets a literal, so that the solver
+can learn which states fail. For examples/plugins/marks.py, conflicts at 5 moves fall from 35,000 to 12,000."""
 
 
 def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options, fewest: BoundOnMoves) -> Iterator[Event]:
-    """Try to put the moves of `fewest.counts` in order. If that gives no plan, try each horizon from its bound up."""
+    """Try to put the moves counted in `fewest` in a legal order. Failing that, try each length from its bound up."""
     bound, counts = fewest
     check_size(encoding, task, bound.moves)
     if counts and counts.moves and (plan := (yield from plan_with_counts(task, encoding, options, counts))):
@@ -40,9 +40,9 @@ def shortest_plan(task: Task, encoding: type[AnyEncoding], options: Options, few
 
 
 class ShortestPlan:
-    """The horizon loop's search for fewest moves. It keeps one step model, and adds steps as the horizon grows.
+    """Finds the fewest moves by asking for a plan of each length. It keeps one formula, and adds steps to it as needed.
 
-    On CP-SAT the model also holds the operator counts, unless the bounds are off.
+    On CP-SAT the steps must also carry out an equation for the goal, such as 6 = 2×9 − 3×4, unless the bounds are off.
     """
 
     def __init__(self, task: Task, encoding: type[AnyEncoding], options: Options, bound: LowerBound) -> None:
@@ -51,9 +51,9 @@ class ShortestPlan:
         self._model = self._new_model()
         has_counts = options.bounds and encoding.backend.integers and COUNTS_ASSUME.holds_for(task)
         self._colours = Colours(self._model) if has_counts else None
-        # From horizon 8 on, `is_last` may try to prove that there is no plan, because every longer path repeats a
-        # state. That is needless under classic rules, where arithmetic tells whether there is a plan, and under
-        # `--cross-check auto`, where the reference's search tells it sooner.
+        # Once 8 moves have failed, we may try to prove that there is no plan, because every longer path repeats a
+        # state. That is needless with tap, drain and no restrictions, where arithmetic tells whether there is a plan,
+        # and under `--cross-check auto`, where the exhaustive search tells it sooner.
         may_end = not task.is_classic and math.prod(capacity + 1 for capacity in task.capacities) <= _FEW_STATES
         is_worthwhile = may_end and options.cross_check != "auto" and encoding.backend.integers
         self._look_for_end_at = 8 if is_worthwhile else math.inf
@@ -70,8 +70,8 @@ class ShortestPlan:
                         model.builder.exactly_one([model.level_is(time, jug, at) for at in range(capacities[jug] + 1)])
                 if not self._colours:
                     return assumptions
-                # The counts go into a copy of the model that serves this horizon alone. So the assumptions can go
-                # there too, as facts, which spares `solve` from making a second copy for them.
+                # The constraints that count moves hold only for this `horizon`, so they go into a temporary copy of the
+                # model. The literals to be assumed go there too, as constraints, which saves making a second copy.
                 for_this_horizon.enter_context(self._colours.with_any_counts(horizon))
                 model.builder.model.add_bool_and(assumptions)
                 return []

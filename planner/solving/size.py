@@ -13,12 +13,15 @@ _COMPACT = {"cpsat": "cpsat:CpSat", "sat-binary": "sat_binary:SatBinary", "smt-b
 
 
 def gauge_capacity(task: Task) -> int | None:
-    """The capacity of the extra jug that `Encoding.sum_equals` uses by default, or None if the goal needs no sum."""
+    """The capacity of an imaginary jug into which all levels are poured to check a total. None if no sum is needed."""
     return task.goal.amount + 1 if isinstance(task.goal, Total) and _summed_capacities(task) else None
 
 
 def _summed_capacities(task: Task) -> list[int]:
-    """The capacities of the jugs whose levels the model adds up. A total in one jug, or too large, needs no sum."""
+    """The capacities of the jugs whose levels must be added up to check the goal.
+
+    Empty unless the goal is a total of several jugs that is small enough for them to hold.
+    """
     if not isinstance(goal := task.goal, Total) or (goal.jugs and len(goal.jugs) == 1):
         return []
     capacities = [task.capacities[jug] for jug in goal.counted(task)]

@@ -1,4 +1,4 @@
-"""One step of the step model, and the interface for constraints on it."""
+"""One step of a plan as the solver's formula sees it, and the interface for constraints on it."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,7 @@ Jug = Level[Any, Lit]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Step:
-    """A step makes exactly one of the moves, or is idle."""
+    """The solver's variables for one step of a plan. A step makes exactly one move, or is *idle* and makes none."""
 
     time: int
     """The step's number, counted from 1."""
@@ -80,7 +80,7 @@ class Constraint(Plugin):
 def blockers(move: Move, before: Sequence[Jug]) -> list[Lit]:
     """The literals that each mean that the move would shift no water: its source is empty, or its target is full.
 
-    For a move from a user's rule the list is empty, because the step model already makes such a move change a level.
+    For a move that the user has added the list is empty, because another constraint makes such a move change a level.
     """
     source, target = move.source, move.target
     return ([] if source is None else [before[source].empty]) + ([] if target is None else [before[target].full])

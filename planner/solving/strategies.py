@@ -1,4 +1,4 @@
-"""Which horizon to try next. A strategy reads the window, which the horizon loop narrows after each try."""
+"""Which plan length (horizon) to try next. A strategy chooses from a range that narrows after each try."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ class Window:
     """The horizons that are still worth trying: from `lower_bound` up to, but not including, `upper_bound`."""
 
     lower_bound: int
-    """Every horizon below this is refuted."""
+    """No plan that is still wanted has fewer moves than this."""
     upper_bound: int
     """The length of the shortest plan found so far. Until there is one, it is the limit on moves plus 1."""
     has_plan: bool = False
@@ -29,7 +29,7 @@ Tries = Iterator[int | tuple[int, int | None]]
 class HorizonStrategy(Plugin):
     @abstractmethod
     def horizons(self, window: Window) -> Tries:
-        """Yield the horizons to try. After each, the window shows what is then known."""
+        """Yield the plan lengths to try. After each try, `window` is updated to the range of lengths still in doubt."""
 
 
 class Linear(HorizonStrategy):
@@ -76,10 +76,10 @@ STRATEGIES: tuple[type[HorizonStrategy], ...] = (Linear, Doubling, Interleaved)
 
 
 def tries(strategy: type[HorizonStrategy], window: Window) -> Iterator[tuple[int, int | None]]:
-    """The strategy's horizons with their limits on conflicts, guarded so that a faulty strategy gives no false optimum.
+    """The plan lengths that `strategy` asks for, each with its limit on the solver's conflicts.
 
-    The strategy sees only a copy of the window. A horizon outside the window becomes the nearest one inside. If the
-    strategy ends early, the remaining horizons are tried in turn.
+    A faulty strategy must not cause a false optimum, so it sees only a copy of `window`, the range still in doubt. A
+    length outside that range becomes the nearest inside. If the strategy ends early, the rest are tried in turn.
     """
     copy = replace(window)
     for wish in chain(result_of(strategy().horizons, copy), Linear().horizons(window)):

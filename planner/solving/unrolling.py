@@ -49,11 +49,12 @@ class Unrolling:
     ) -> None:
         """Start a model that has the first levels and no steps yet.
 
-        With `any_start`, those levels may be any state, and no pruning but `no-ops` is sound. With `text`, the model is
-        for people to read: it can be printed but not solved.
+        With `any_start`, those levels may be any state, and the only sound pruning is to bar moves that shift no water.
+        With `text`, the model is for people to read: it can be printed but not solved.
         """
         move_encoding = chosen(options.move_encoding, MOVE_ENCODINGS)
-        if not encoding.backend.integers:  # A rule and a `where` goal are stated as CP-SAT constraints.
+        # A user's added moves, and a goal written as a condition (`where`), can be stated only as CP-SAT constraints.
+        if not encoding.backend.integers:
             refuse_variant(task, f"{encoding.name}, unlike cpsat,")
         for plugin in (encoding, move_encoding):
             if plugin.assumes.ordinary_moves:
@@ -88,9 +89,9 @@ class Unrolling:
             self._add_step()
 
     def reserve(self, what: Literal["levels", "costs"], largest_sum: int) -> None:
-        """Call this before adding integers that can add up to `largest_sum`. Raises TooLarge if CP-SAT has no room.
+        """Call this before adding integers that can add up to `largest_sum`. Raises TooLarge if CP-SAT could overflow.
 
-        One constraint adds up the costs of all steps. None adds up all the levels, so they have the wider limit.
+        One constraint adds up the costs of all steps. None adds up all the levels, so they are allowed a larger total.
         """
         task, reserved = self.task, self._reserved
         reserved[what] += largest_sum
@@ -144,7 +145,8 @@ class Unrolling:
         levels = [self.levels[time][jug] for jug in jugs]
         if not 0 <= amount <= (most := sum(level.capacity for level in levels)):
             return self.builder.negated(self.builder.true)
-        self.reserve("levels", (len(levels) + 1) * (amount + 1) + most)  # This is what the gauge takes.
+        # The encoding may add up the levels by pouring copies into an extra jug. Its variables must fit in 64 bits.
+        self.reserve("levels", (len(levels) + 1) * (amount + 1) + most)
         return result_of(self.encoding.sum_equals, levels, amount, f"@{time}")
 
     def goal(self, time: int) -> Lit:
@@ -179,7 +181,7 @@ class Unrolling:
         self.levels.append(after)
         self.steps.append(step)
         for state in sorted(self.task.forbidden):
-            # No move may lead to a forbidden state. An idle step may stay in one, since the start can be forbidden.
+            # No move may lead to a forbidden state. A step with no move may stay in one, as the start can be forbidden.
             builder.implies([self.state_is(time, state)], [idle])
         for constraint in self.pruning:
             builder.remark(f"# Pruning: {constraint.name}")
@@ -198,7 +200,7 @@ class Unrolling:
 
     @contextmanager
     def _reserving(self) -> Iterator[None]:
-        """Call `reserve` for the variables that a rule or a `where` goal adds to CP-SAT's model in this block."""
+        """Check that the variables added inside this `with`, for a user's own moves or goal, cannot overflow CP-SAT."""
         variables = self.builder.model.proto.variables
         first = len(variables)
         yield

@@ -14,10 +14,10 @@ from jugplan.model import Budget, Options, Task, Total
 from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Unsolvable, Working
 
 _LONG_PLAN = 100
-"""Counting looks for the least cost only if plans need this many moves. The solver is quick enough for shorter ones,
-and leaving them to it saves loading CP-SAT in a second worker."""
+"""This engine minimises a cost other than moves only if every plan needs at least this many moves. The step-by-step
+solver is quick enough for shorter plans, and leaving them to it saves loading CP-SAT in a second process."""
 _SHARE_OF_TIME = 0.6
-"""Counting may use this share of the time limit. Regression starts when counting ends, and gets the rest."""
+"""This engine may use this share of the time limit. The rest is for the engine that waits for it, `regression`."""
 
 
 def count(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
@@ -57,8 +57,9 @@ ENGINE = Engine(
     supports=_supports,
     run=count,
     delay=HEAD_START,
-    # If the best plan is too long to give, other engines show only that it passes the limit. Counting gives its length.
+    # If the best plan has more moves than the user allows, other engines show only that. This one finds its length.
     can_improve_answer=lambda found: found.is_solvable and not found.has_short_plan,
-    # If the user names an encoding, this engine can only show that there is no plan within `max_moves`.
+    # If the user names an encoding, the plan must come from that encoding. This engine is then of use only to show that
+    # there is no plan within the limit on moves, so it stops once any engine has found one.
     stands_aside=lambda now: now.found.options.solver_only and now.found.has_short_plan,
 )

@@ -1,6 +1,6 @@
 """A lower bound on the moves for a goal of one amount, which is wanted in one jug or as the total of several.
 
-The bound holds whatever is banned or forbidden. If `CountingBound.attained` is set, it is also the optimum.
+Banning moves or forbidding states only removes plans, so the bound still holds then. Often a plan attains it.
 """
 
 import math
@@ -32,13 +32,13 @@ class CountingBound:
     evidence: Evidence = field(default_factory=NeverNegative)
     """The argument that proves the bound, as it is explained to the user."""
     phases: tuple[Schedule, ...] = ()
-    """Schedules to follow one after another, `moves` moves in all. Empty if none was found."""
+    """Recipes for a plan of `moves` moves, to be followed one after another. Empty if none was found."""
     attained: Evidence | None = None
     """The proof that following `phases` breaks no rule, so that a plan of `moves` moves exists. None if unproved."""
 
 
 def counting_bound(task: Task, enough: int, deadline: float, *, quick: bool = False) -> CountingBound:
-    """A lower bound on the moves, for a task that `violated_invariant` does not already rule out.
+    """A lower bound on the moves. The caller must have ruled out plainly impossible goals, with `violated_invariant`.
 
     The search may stop early, with a true but lower bound, once the bound exceeds `enough` or `deadline` has passed.
     With `quick`, the search for a goal on one jug also stops after a fixed amount of work.
@@ -54,15 +54,15 @@ def counting_bound(task: Task, enough: int, deadline: float, *, quick: bool = Fa
 def _with_reservoir(task: Task, reservoir: int, direct: CountingBound, enough: int, deadline: float) -> CountingBound:
     """Improve on the `direct` bound by letting the large jug `reservoir` stand in for the tap and the drain.
 
-    The other jugs then form an ordinary puzzle. If its schedule has `direct.moves` moves, it is an optimal plan. With
-    neither tap nor drain every plan works this way, so that puzzle's bound may also replace a lower `direct`.
+    The other jugs then form an ordinary puzzle. If its best plan has `direct.moves` moves, that plan is optimal here
+    too. With neither tap nor drain every plan works this way, so that puzzle's bound may also replace a lower `direct`.
     """
     bounds, best = [], CountingBound(None)
     for case in classic_cases(task, reservoir):
         violated = violated_invariant(case)
         bounds.append(CountingBound(None, violated) if violated else _direct_bound(case, enough, deadline))
         best = min(bounds, key=lambda bound: (bound.moves or math.inf, not bound.attained))
-        # A later case matters only if it needs fewer moves than the best case so far.
+        # The amount may end in the large jug or in the others. From now on, look only for fewer moves than the best.
         enough = min(enough, (best.moves or enough + 1) - 1)
         if best.attained and best.moves == direct.moves:
             break
@@ -103,7 +103,10 @@ def _total_bound(task: Task, amount: Amount, enough: int, deadline: float) -> Co
 
 
 def _scheduled(task: Task, counts: NetCoefficients) -> CountingBound:
-    """The bound that the cheapest coefficients prove, with their schedule and whether the rules allow it."""
+    """Turn `counts`, the equation for the goal that takes the fewest moves (such as 6 = 2×9 − 3×4), into a bound.
+
+    The result also says which moves carry out the equation, and whether the puzzle allows them all.
+    """
     schedule = schedule_of(task, counts)
     legal = task.allows([*schedule.opening, *schedule.moves])
     evidence: Evidence = StartMissesGoal()
@@ -119,9 +122,9 @@ def _scheduled(task: Task, counts: NetCoefficients) -> CountingBound:
 
 @dataclass(frozen=True, kw_only=True)
 class OnlyAReservoir(Evidence):
-    """Evidence for a puzzle without tap or drain, whose large `jug` can only act as both for the other jugs.
+    """Evidence for a puzzle with no tap or drain, where `jug` is so large that it acts as both for the other jugs.
 
-    The amount ends either in another jug or in the large one. `premises` has a bound for each such case.
+    The wanted amount ends either in another jug or in the large one. `premises` proves a bound for each such case.
     """
 
     by: str = "counting"

@@ -3,8 +3,8 @@
 Each jug gets one *coefficient* 2x + z, with z = 0 or 1. It stands for x times the jug's capacity, plus z times its
 start level. With empty jugs of 4 and 9, the coefficients (-5, 4) stand for -3×4 + 2×9 = 6.
 
-The *L1 norm* of a vector is the sum of its entries' absolute values. The 9 starts with just its own start level, (0,
-1). To hold (-5, 4) it needs as many moves as the L1 norm of the difference, 5 + 3 = 8 (docs/bounds.md).
+At first the 9 holds just its own start level, which is written (0, 1). Each move changes one coefficient by at most 1,
+so reaching (-5, 4) takes 5 + 3 = 8 moves (docs/bounds.md). Such a sum of absolute values is called an *L1 norm*.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,12 +16,15 @@ from jugplan.engines.counting.enumeration import Lattice, Vectors
 from jugplan.model import Task
 
 MAX_PARTLY_FULL = 16
-"""The most jugs that may start partly full in a lattice search. Each such jug doubles the work."""
+"""The most jugs that may start partly full. Each doubles the work, as its water may or may not go into the goal."""
 
 
 @dataclass(frozen=True)
 class NetCoefficients:
-    """A way to write the amount that ends in `jug`: one coefficient for each jug, as `worth` reads it."""
+    """An equation for the amount that ends in `jug`, such as 6 = -3×4 + 2×9, stored as one coefficient for each jug.
+
+    The coefficient 2x stands for x times that jug's capacity, and 2x + 1 for that plus its start level.
+    """
 
     jug: int
     coefficients: tuple[int, ...]
@@ -41,7 +44,7 @@ def partly_full(task: Task) -> list[int]:
 
 
 class CoefficientSpace:
-    """All the vectors of coefficients, one for each jug, that stand for a given amount of water.
+    """All the ways to write an amount with one coefficient for each jug: 2x for x jugfuls, plus 1 for its start level.
 
     Two coefficients can stand for the same water: 2x and 2x + 1 if the jug starts empty, and 2x - 1 and 2x if it starts
     full. Vectors that differ only in this way form a *box*, from its lowest corner `low` to `low + width`.
@@ -54,11 +57,11 @@ class CoefficientSpace:
         self.lattice = Lattice(task.capacities)
 
     def origins(self, amount: int) -> Vectors:
-        """Where to start the search: one box for each set of partly full jugs whose start levels can help make
-        `amount`.
+        """One equation for `amount` for each usable choice of start levels. All its other equations follow from these.
 
-        A box is given as twice its centre, which keeps the numbers whole. Adding 4 times any sum of the lattice's basis
-        vectors gives the other boxes for that amount.
+        With empty jugs of 4 and 9, 6 = -3×4 + 2×9 is coded as -6 or -5, and 4 or 5 (twice each multiple, plus 1 if the
+        start level is added). Its row is twice the middle of those ranges, (-11, 9), which keeps the numbers whole.
+        Adding 4 times a vector that stands for no water, such as (9, -4), gives another equation.
         """
         task, lattice = self.task, self.lattice
         centre = [0 if not self.width[jug] else -1 if task.start[jug] else 1 for jug in task.jugs]
@@ -75,14 +78,18 @@ class CoefficientSpace:
         return origins
 
     def within(self, origins: Vectors, norm: int) -> Iterator[Vectors]:
-        """Find each box of coefficients with a vector of L1 norm at most `norm`. Yields arrays of lowest corners."""
+        """Find every way to write the amount of `origins`, such as 6 = -3×4 + 2×9, with L1 norm at most `norm`.
+
+        Yields batches of rows, with a coefficient for each jug. If two mean the same water, the row has the lower.
+        """
         for points in self.lattice.ball(origins, 4, 2 * norm + int(self.width.sum())):
             yield (points - self.width) // 2
 
     def cheapest(self, lows: Vectors, jugs: Sequence[int]) -> NetCoefficients:
-        """The coefficients that need the fewest moves to put the amount in one of `jugs`, among those in the boxes.
+        """Choose the row of `lows`, and the one of `jugs` to end with the amount, that take the fewest moves.
 
-        `lows` has the lowest corner of one box in each row.
+        Each row codes an equation such as 6 = -3×4 + 2×9, as (-6, 4): twice each multiple, plus 1 to add a start level.
+        A jug that starts empty or full may take the next coefficient up instead, which means the same water.
         """
         plain, own = np.clip(0, lows, lows + self.width), np.clip(1, lows, lows + self.width)
         moves = np.abs(plain).sum(axis=1, keepdims=True) + (np.abs(own - 1) - np.abs(plain))[:, jugs]

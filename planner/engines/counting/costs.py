@@ -1,6 +1,6 @@
-"""Counting for a cost other than moves, such as the water poured.
+"""Find the equation for the goal, such as 6 = 2×9 − 3×4, that is best for a cost such as the water poured.
 
-The lattice search can minimise only moves, so this file has CP-SAT minimise the cost of the operator counts.
+The other methods in this package can minimise only moves, so this one uses CP-SAT.
 """
 
 from collections.abc import Generator
@@ -16,7 +16,7 @@ from jugplan.solving.evidence import combination_of
 def cheapest_schedule(task: Task, fewest: int, most: int) -> Generator[LowerBound, None, tuple[Schedule, ...]]:
     """Yield a lower bound on the cost, for a task with tap and drain that needs at least `fewest` moves.
 
-    Returns the schedule of the cheapest operator counts, or () if they have none of at most `most` moves.
+    Returns a recipe for a plan meant to cost that little, or () if none was found with at most `most` moves.
     """
     for found in least_cost_counts(task, Options(), fewest, "counting"):
         if isinstance(found, BoundOnCost):

@@ -19,12 +19,12 @@ Vectors = NDArray[np.int64]
 _BLOCK = 4096
 """How many points numpy gets in one call. A larger number saves calls, but the caller can give up less often."""
 _MARGIN, _RELATIVE_MARGIN = 0.01, 1e-10
-"""Added to the radius before a branch is dropped, so that floating-point rounding never loses a point.
+"""The search for short vectors looks this much further than asked, so that rounding in floats never loses one.
 
-The errors stay below about 10^-5, plus 10^-14 × radius × skew, where the skew is the largest ratio of one of the
-lattice's `lengths` to a later one. Margins that are too wide cost only time.
+Rounding errors stay below about 10^-5, plus 10^-14 × the radius searched × the largest ratio of a basis vector's
+Gram-Schmidt length to a later one's. Margins that are too wide cost only time.
 """
-_ROUNDING = 1e-9  # Widens each range of multiples a little, so that rounding cannot lose one at its very end.
+_ROUNDING = 1e-9  # Widens a range computed in floats, so that rounding cannot lose an integer at its very end.
 
 
 class Lattice:
@@ -61,16 +61,16 @@ class Lattice:
         return np.array(self.solutions.nearest(amount - amount % self.divisor, [0] * self.size), dtype=np.int64)
 
     def ball(self, origins: Vectors, step: int, radius: int) -> Iterator[Vectors]:
-        """List every point origin + step × (a sum of basis vectors) whose L1 norm is at most `radius`.
+        """List every point origin + step × (a sum of the lattice's basis vectors) whose L1 norm is at most `radius`.
 
         An array of points is yielded after each piece of work, even an empty array, so that the caller can give up.
-        Each origin · weights must fit in 64 bits; for a CoefficientSpace it is below 10^18.
+        Each origin's dot product with the lattice's weights must fit in 64 bits; for jugs it is below 10^18.
         """
         skew = max(np.maximum.accumulate(self.lengths) / self.lengths, default=1.0)
         margin = _MARGIN + _RELATIVE_MARGIN * skew * radius
-        # Each origin's part along `weights` is the same for all its points. An origin's entries may reach 10^16, where
-        # floats would get origin · weights wrong by whole units, so the product uses integers. Its terms may overflow,
-        # but they wrap round modulo 2^64, so a sum that fits in 64 bits is still exact.
+        # The basis vectors are at right angles to the vector of weights, so adding them never changes an origin's
+        # component in that direction. Its dot product is taken in integers, since floats would be wrong by whole units
+        # for entries near 10^16. Terms may overflow, but they wrap round modulo 2^64, so a sum that fits is exact.
         fixed = np.outer(origins @ self._weights, self._across)
         for points in self._descend(len(self.basis) - 1, origins, fixed, step, radius + margin, margin):
             yield points[np.abs(points).sum(axis=1) <= radius]
@@ -78,11 +78,11 @@ class Lattice:
     def _descend(
         self, level: int, points: Vectors, fixed: NDArray[np.float64], step: int, radius: float, margin: float
     ) -> Iterator[Vectors]:
-        """Add to each point every multiple of basis[level] that may keep it within `radius`, then recurse to level - 1.
+        """To each point, add every multiple of basis vector `level` that may keep it within `radius`; then recurse.
 
-        `fixed` holds the part w of each point that is at right angles to basis[0..level], which no later choice
-        changes. Every finished point v has |w|₂² = w · v ≤ |w|∞ |v|₁ (Hölder's inequality). So if |w|₂² > radius ×
-        |w|∞, then v is outside the ball whatever is chosen, and the point is dropped.
+        `fixed` holds the component w of each point that is at right angles to basis vectors 0 to `level`, so adding
+        those cannot change it. Every finished point v has |w|₂² = w · v ≤ |w|∞ |v|₁ (Hölder's inequality). So a point
+        is dropped if |w|₂² > radius × |w|∞, since its L1 norm will exceed `radius` whatever is added.
         """
         slack = radius * (np.abs(fixed).max(axis=1, initial=0) + margin) - (fixed * fixed).sum(axis=1)
         alive = slack >= 0
@@ -92,8 +92,9 @@ class Lattice:
             return
         length = self.lengths[level]
         direction = self._axes[level] / length
-        # Moving the fixed part w a distance d along `direction` adds d² to |w|₂², and at most d × |direction|∞ to |w|∞.
-        # Solving for the largest d that still passes the test above gives `reach`, in multiples of the vector.
+        # Work out which multiples of basis vector `level` to try. Each adds to w, a row of `fixed`, some length d along
+        # a unit vector u at right angles to w. That adds d² to |w|₂², and at most d × |u|∞ to |w|∞. To be kept, a point
+        # needs |w|₂² ≤ radius × |w|∞, so solving a quadratic gives the largest d worth trying.
         half = radius * np.abs(direction).max() / 2
         reach = (half + np.sqrt(half * half + slack)) / (length * step) + _ROUNDING
         centre = -(points @ direction) / (length * step)

@@ -1,7 +1,7 @@
 """The fewest moves that put an amount in one jug, found by an integer linear program (ILP).
 
-This suits near-equal capacities, or 1 beside 10^15, which give too many short solutions to list. The unknowns are
-multiples of the lattice's short basis vectors, so the program's numbers are small whatever the capacities.
+It finds the best equation such as 6 = 2×9 − 3×4 where there are too many to list: for near-equal capacities, or 1
+beside 10^15. Its unknowns say how often to add short equations for 0, so they are small whatever the capacities.
 """
 
 from collections.abc import Sequence
@@ -22,15 +22,15 @@ def cheapest_by_ilp(
     deadline: float,
     effort: float,
 ) -> tuple[int, NetCoefficients | None]:
-    """The fewest moves that put the amount in one of `jugs`, and the coefficients that need so few.
+    """The fewest moves that put an amount in one of `jugs`, and its equation, such as 6 = 2×9 − 3×4.
 
-    Returns (`enough` + 1, None) if more than `enough` moves are needed. If the solver runs out of time or `effort`,
-    returns (`lower`, None), where `lower` is a bound that the caller has already proved.
+    `origins` has some equations for the amount, to start from. Returns (`enough` + 1, None) if more than `enough` moves
+    are needed. If the solver runs out of time or `effort`, returns (`lower`, None), the bound already proved.
     """
     best: NetCoefficients | None = None
     for low in (origins - space.width) // 2:
-        # Adding 2x to a vector of coefficients keeps its amount if x · capacities = 0. Choose the x that brings `low`
-        # close to zero, which gives a good first answer and small numbers for the solver.
+        # An equation such as 6 = 2×9 − 3×4 stays true if we add one for 0, such as 9×4 − 4×9. Add the one that brings
+        # the multiples close to zero, which gives a good first answer and small numbers for the solver.
         corner = low + 2 * np.array(space.lattice.solutions.nearest(0, (-low).tolist()))
         counts = space.cheapest(np.array([corner]), jugs)
         if counts.moves <= enough:
@@ -46,17 +46,17 @@ def cheapest_by_ilp(
 def _solve(
     space: CoefficientSpace, corner: Vectors, jugs: Sequence[int], most: int, deadline: float, effort: float
 ) -> NetCoefficients | None:
-    """The coefficients that need the fewest moves, or None if all need more than `most`.
+    """The equation that puts an amount in one of `jugs` in the fewest moves, or None if all need more than `most`.
 
-    It searches the box whose lowest corner is `corner`, and that box shifted by twice any sum of basis vectors.
+    `corner` is one equation for the amount. The others come from adding equations for 0, such as 9×4 − 4×9 = 0.
     """
     from ortools.sat.python import cp_model
 
     if not (near := space.lattice.solutions.near(0, (-corner).tolist(), radius=most + 1, wide=len(corner))):
         return None
     model = cp_model.CpModel()
-    # A very long basis vector has only one multiple that stays in range. Using that as a constant, and not as a
-    # variable, keeps the vector's huge entries out of the model.
+    # There is one unknown for each basis vector of the lattice: how many times to add it. For a very long vector only
+    # one value is possible. Making that a constant keeps the vector's huge entries out of the model.
     multiples = [span[0] if len(span) == 1 else model.new_int_var(span[0], span[-1], "") for span in near.multiples]
     ends_in = {jug: model.new_bool_var("") for jug in jugs}
     model.add_exactly_one(ends_in.values())

@@ -1,8 +1,8 @@
-"""The fewest moves that put an amount in one jug, for a short plan with too many jugs for the lattice search.
+"""The fewest moves that put an amount in one jug, for a short plan with too many jugs for the other methods.
 
-A vector of coefficients has two *halves*: its positive entries supply water, and its negative ones take water away. In
-6 = 2×9 - 3×4 they stand for 18 and 12. We list all halves of each sign, by *norm* (the sum of the entries' absolute
-values), and sort them to find the pairs whose water differs by the wanted amount.
+An equation such as 6 = 2×9 − 3×4 has two *halves*: its positive terms supply water (18), and its negative terms take
+water away (12). We list all halves of each sign, by *norm* (the sum of their coefficients' absolute values, which is
+about the moves that they take), and sort them to find the pairs whose water differs by the wanted amount.
 """
 
 import time
@@ -14,27 +14,28 @@ from jugplan.engines.counting.coefficients import NetCoefficients, worth
 from jugplan.engines.counting.enumeration import Vectors
 from jugplan.model import Task
 
-# Limits at which this method gives up. Higher ones reach longer plans, but delay the lattice search that runs next.
-_MAX_ENTRIES = 12_000_000  # The most vectors of one sign that are listed. Each takes 16 bytes.
-_FEWEST_ENTRIES = 2**15  # With n jugs only 2^n vectors of one sign are listed, or this many if that is more.
-_MAX_MATCHES = 20_000  # The most solutions of one norm that are compared. This is plain Python, and so is slow.
+# The most sums of capacities, such as 2×9 + 4, in one list. Each takes 16 bytes.
+_MAX_ENTRIES = 12_000_000
+_FEWEST_ENTRIES = 2**15  # With n jugs, at most 2^n sums of capacities are listed, or this many if that is more.
+_MAX_MATCHES = 20_000  # The most ways to make the amount that one round compares. Plain Python is slow at it.
 _MAX_NORM = 40
 
 
 class _TooMany(Exception):
-    """There are too many halves to list, or too many matching pairs to look at."""
+    """There are too many sums of capacities to list, or too many pairs of them that differ by the wanted amount."""
 
 
 def meet_in_the_middle(
     task: Task, amount: int, jugs: Sequence[int], deadline: float
 ) -> tuple[int, NetCoefficients | None]:
-    """The fewest moves that put `amount` in one of `jugs`, and the coefficients that need so few.
+    """The fewest moves that put `amount` in one of `jugs`, and the equation that does it, such as 6 = 2×9 − 3×4.
 
     If a limit on memory, work or time stops the search, it returns a lower bound and None.
     """
     best: NetCoefficients | None = None
     for norm in range(_MAX_NORM):
-        # Every solution not yet seen has at least this norm, and so needs at least norm - 1 moves.
+        # Ways to write `amount`, such as 6 = 2×9 − 3×4, are tried in order of their coefficients' L1 norm. Each takes
+        # at least its norm minus 1 moves, which gives a lower bound for all those not yet tried.
         lower = max(norm - 1, 0)
         try:
             if best and best.moves <= lower:
@@ -54,10 +55,13 @@ def meet_in_the_middle(
 
 
 def _cheapest_ending(task: Task, coefficients: list[int], jugs: Sequence[int]) -> NetCoefficients:
-    """Choose which of `jugs` ends with the amount, so that these coefficients need the fewest moves."""
+    """Choose which of `jugs` ends with the amount that `coefficients` add up to, so as to take the fewest moves."""
 
     def own_count(jug: int) -> int:
-        """The jug's coefficient if it ends with the amount. For an empty start, 1 is worth 0 and saves a move."""
+        """The jug's coefficient (2 for each jugful, plus 1 for its start water) if it is to end with the wanted amount.
+
+        If it starts empty and would get 0, it gets 1. That adds no water, and saves the move that empties it first.
+        """
         return 1 if coefficients[jug] == 0 and task.start[jug] == 0 else coefficients[jug]
 
     jug = min(jugs, key=lambda jug: abs(own_count(jug) - 1) - abs(coefficients[jug]))
@@ -65,9 +69,9 @@ def _cheapest_ending(task: Task, coefficients: list[int], jugs: Sequence[int]) -
 
 
 def _matches(task: Task, amount: int, norm: int) -> Iterator[list[int]]:
-    """Every vector of coefficients that has this L1 norm and stands for `amount`.
+    """Every equation for `amount`, as one coefficient for each jug, whose absolute values add up to `norm`.
 
-    Where two coefficients stand for the same water, as 2 and 3 do for an empty jug, only the one nearer 0 is used.
+    2x means x jugfuls, and 2x + 1 adds the start level. Of two that mean the same water, the one nearer 0 is used.
     """
     supplies, removals = _Half(task, +1, norm), _Half(task, -1, norm)
     supplies.extend([amount + removals.most[norm - used] for used in range(norm + 1)])
@@ -91,14 +95,14 @@ def _common(first: Vectors, second: Vectors) -> list[int]:
 
 
 class _Half:
-    """Lists the vectors of coefficients whose entries all have one sign, up to a given L1 norm.
+    """Lists the possible positive halves, or negative halves, of an equation such as 6 = 2×9 − 3×4.
 
-    To save memory, a vector is stored only as its water, in `water[norm]`. `entries` recovers its coefficients.
+    To save memory, only the water of each is stored: 18 for 2×9. `entries` recovers the terms.
     """
 
     def __init__(self, task: Task, sign: int, norm: int) -> None:
         self.sign = sign
-        # The limit is lower for fewer jugs, because the lattice search is then the quicker method.
+        # Give up sooner when there are few jugs, because listing whole equations (enumeration.py) is then quicker.
         self.max_entries = min(max(2 ** len(task.jugs), _FEWEST_ENTRIES), _MAX_ENTRIES)
         self.choices = [
             [
@@ -109,20 +113,21 @@ class _Half:
             for jug in task.jugs
         ]
         self.most = [0] * (norm + 1)
-        """`most[n]` is the most water that any of these vectors of norm n or less stands for."""
+        """`most[n]` is the most water that jugs can supply (or take, if `sign` is -1) with coefficients of norm ≤ n."""
         for choices in self.choices:
             self.most = [
                 max([most, *(self.most[used - size] + water for size, water in choices if size <= used)])
                 for used, most in enumerate(self.most)
             ]
         self.water: list[Vectors] = [np.zeros(1, dtype=np.int64)]
-        # How the entries of `water[norm]` were made, in order. A run (jug, size, parents) made one entry from each of
-        # `water[norm - size][parents]`, by giving `jug` a coefficient of that size.
+        # How each stored sum of capacities was built, so that its terms can be recovered. A record (jug, size, parents)
+        # stands for the sums made by adding that jug, with a coefficient of that size, to the sums at those indexes.
         self._runs: list[list[tuple[int, int, Vectors]]] = [[]]
 
     def extend(self, limits: list[int]) -> None:
-        """Fill in `water[n]` for each norm n, leaving out the vectors that stand for more water than `limits[n]`."""
-        # `before_jug[n][jug]` is how many of the first entries of `water[n]` use only jugs before `jug`.
+        """For each n, list the sums such as 2×9 + 4 whose coefficients have L1 norm n, up to `limits[n]` of water."""
+        # A sum is extended only by a jug numbered above all that it uses, so that none is listed twice.
+        # `before_jug[n][jug]` is how many sums of norm n use only jugs below `jug`; they come first in their list.
         before_jug = [[1] * len(self.choices)]
         for norm in range(1, len(limits)):
             runs, parts, counts = [], [np.zeros(0, dtype=np.int64)], []
@@ -144,7 +149,7 @@ class _Half:
             before_jug.append(counts)
 
     def entries(self, norm: int, at: int) -> dict[int, int]:
-        """The non-zero coefficients, by jug, of the vector whose water is `water[norm][at]`."""
+        """Recover the terms of the sum stored at index `at` among those of this `norm`, as {jug: coefficient}."""
         for jug, size, parents in self._runs[norm]:
             if at < len(parents):
                 return {jug: self.sign * size, **self.entries(norm - size, int(parents[at]))}

@@ -20,16 +20,16 @@ _MANY_JUGS, _MANY_PARTLY_FULL = 17, 9
 It is then the quickest method for a short plan, but its time is wasted on a long one.
 """
 _FIRST_BLOCKS, _FIRST_EFFORT = 1500, 0.5
-"""Limits on the first, short try of two methods. Each takes under a second, so neither keeps the other waiting.
+"""Two methods each get a first try of under a second, so that neither keeps the other waiting.
 
-The lattice search may yield this many arrays of points, and the integer program use this much CP-SAT time.
+The first may list this many batches of equations like 6 = 2×9 − 3×4. The second may use this much CP-SAT time.
 """
 _QUICK_WORK = 400_000
-"""With `quick`, the lattice search yields at most this / jugs² arrays of points. More jugs make each slower."""
+"""When asked to be quick, list at most this / jugs² batches of candidates, since more jugs make a batch slower."""
 _FEWEST_BLOCKS = 100
-"""The lattice search may always yield this many arrays for a radius. That is quicker than starting CP-SAT."""
+"""A round of listing candidates never gives up before this many batches, which take less time than starting CP-SAT."""
 _CROWDED = 12
-"""If the radius is over this many times the lattice's shortest length, there may be too many points to list."""
+"""The lattice may have too many points to list if the search's radius exceeds this many times its finest spacing."""
 _LONGEST = 2**56  # The search stops at this many moves, so that its vectors stay well inside 64 bits.
 
 
@@ -38,7 +38,7 @@ class OneJugBound:
     moves: int | None
     """Every plan has at least this many moves. None if no sum of capacities and start levels gives the amount."""
     counts: NetCoefficients | None = None
-    """Coefficients that need exactly `moves` moves. None if the search stopped before it found the cheapest."""
+    """An equation for the amount, such as 6 = 2×9 − 3×4, that takes `moves` moves. None if the search gave up."""
 
 
 def one_jug_bound(
@@ -59,8 +59,9 @@ def one_jug_bound(
     origins = space.origins(amount)
     if not len(origins):
         return OneJugBound(None)
-    # Listing lattice points suits capacities that look random. The integer program suits regular ones, such as powers
-    # of 2. We cannot tell which we have, so each method gets a short try before either gets a long one.
+    # Two methods can find the best way to write `amount`, such as 6 = 2×9 − 3×4. Listing all the ways suits capacities
+    # that look random, and an integer program suits regular ones, such as powers of 2. We cannot tell which we have, so
+    # each method gets a short try before either gets a long one.
     first_blocks = min(_FIRST_BLOCKS, _QUICK_WORK // len(task.jugs) ** 2) if quick else _FIRST_BLOCKS
     for blocks, effort in ((first_blocks, _FIRST_EFFORT), (math.inf, math.inf)):
         lower, counts = _widen_ball(space, origins, jugs, lower, blocks, deadline)
@@ -74,10 +75,10 @@ def one_jug_bound(
 def _widen_ball(
     space: CoefficientSpace, origins: Vectors, jugs: Sequence[int], lower: int, blocks: float, deadline: float
 ) -> tuple[int, NetCoefficients | None]:
-    """List the coefficients that need at most m moves, for a growing m, until the cheapest are found.
+    """List the goal's equations (such as 6 = 2×9 − 3×4) of at most m moves, for a growing m, until the best is found.
 
-    Returns their moves and the coefficients. Each m that has none raises `lower`, so if the search gives up (at
-    `deadline`, or after `blocks` arrays of points for one m) it can still return that bound, with None.
+    Returns its moves and the equation. Each m that has none raises the lower bound `lower`, so if the search gives up
+    (at `deadline`, or after `blocks` batches for one m) it can still return that bound, with None.
     """
     shortest = min(space.lattice.lengths, default=_LONGEST)
     best: NetCoefficients | None = None
@@ -86,7 +87,7 @@ def _widen_ball(
         if best:
             moves = min(moves, best.moves - 1)
         crowded = moves > _CROWDED * shortest
-        # Coefficients of L1 norm n need at least n - 1 moves, so look as far as the norm moves + 1.
+        # A vector whose L1 norm is n can stand for a plan of n - 1 moves, so search to a norm 1 above the moves.
         for work, lows in enumerate(space.within(origins, moves + 1)):
             if len(lows):
                 counts = space.cheapest(lows, jugs)

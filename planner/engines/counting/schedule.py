@@ -1,6 +1,6 @@
-"""Turn coefficients into moves: keep pouring the current source into the current sink.
+"""Turn an equation for the goal into moves: keep pouring the current source into the current sink.
 
-For 6 = 2×9 - 3×4, the 9 is a *source*, which is filled whenever it runs dry. The 4 is a *sink*, which is emptied
+For 6 = 2×9 − 3×4, the 9 is a *source*, which is filled whenever it runs dry. The 4 is a *sink*, which is emptied
 whenever it is full. With more jugs, the next source or sink takes over when one has done its share.
 """
 
@@ -24,15 +24,16 @@ class Schedule:
     sources: tuple[int, ...]
     sinks: tuple[int, ...]
     opening: tuple[Move, ...]
-    """The first moves: filling each source, and emptying each sink, whose start level is not part of the sum."""
+    """The first moves: fill each jug that will supply water and empty each that will take it, except those whose start
+    water is part of the wanted amount."""
     repeats: dict[Move, int]
-    """How often each source is filled and each sink emptied after the opening."""
+    """How many times each fill and each empty is made, not counting the moves in `opening`."""
     reservoir: int | None = None
     """A large jug that is poured from instead of using the tap, and into instead of the drain, where possible."""
 
     @property
     def moves(self) -> list[Move]:
-        """The different moves that can follow `opening`: refill a source, empty a sink, or pour one into the other."""
+        """Each fill, empty and pour that the plan may make after its opening moves, listed once."""
         return [*self.repeats, *(Move.pour(source, sink) for source in self.sources for sink in self.sinks)]
 
     @property
@@ -44,12 +45,15 @@ class Schedule:
 
 
 def schedule_of(task: Task, counts: NetCoefficients) -> Schedule:
-    """The schedule for the cheapest coefficients. With tap, drain and no bans, its plan has `counts.moves` moves."""
+    """Work out which jugs to fill and empty, and how often, to carry out an equation such as 6 = 2×9 − 3×4.
+
+    `counts` must be the goal's best equation. With tap, drain and no bans, the plan then has `counts.moves` moves.
+    """
     amount = sum(worth(task, jug, count) for jug, count in enumerate(counts.coefficients))
     sources, sinks, opening = [], [], []
     repeats: Counter[Move] = Counter()
-    # The jug that ends with the amount must be the last source or the last sink. All earlier sources are poured dry and
-    # all earlier sinks are filled, so only the last can be left partly full.
+    # The jugs that supply water take turns, each until it is dry. So do those that take water, each until it is full.
+    # Only the last of either kind can be left partly full, so the jug that ends with the amount must come last.
     for jug in sorted(task.jugs, key=lambda jug: jug == counts.jug):
         loads, uses_start = divmod(counts.coefficients[jug], 2)
         is_last = jug == counts.jug
@@ -71,7 +75,7 @@ def schedule_of(task: Task, counts: NetCoefficients) -> Schedule:
 
 
 def plan_of(task: Task, phases: Sequence[Schedule]) -> Plan:
-    """Write out the schedules' moves, with no search. Repeated moves share an object, which saves memory."""
+    """Join `phases` into one list of moves, with no search. Repeated moves share an object, which saves memory."""
     moves = chain.from_iterable(_moves_of(task, schedule) for schedule in phases)
     reservoir = phases[0].reservoir if phases else None
     return tuple(moves if reservoir is None else rerouted(task, reservoir, moves))
@@ -83,7 +87,7 @@ def _moves_of(task: Task, schedule: Schedule) -> list[Move]:
         return plan
     for move in plan:
         make_move(move, levels, capacities)
-    # Pair each source with the fills that it has still to get, and each sink with its empties.
+    # Pair each jug that supplies water with its remaining fills, and each that takes water with its remaining empties.
     sources = ((jug, [Move.fill(jug)] * schedule.repeats.get(Move.fill(jug), 0)) for jug in schedule.sources)
     sinks = ((jug, [Move.empty(jug)] * schedule.repeats.get(Move.empty(jug), 0)) for jug in schedule.sinks)
     (source, fills), (sink, empties) = next(sources), next(sinks)
@@ -107,15 +111,16 @@ def _moves_of(task: Task, schedule: Schedule) -> list[Move]:
 
 
 def rerouted(task: Task, reservoir: int, plan: Iterable[Move]) -> Iterator[Move]:
-    """Rewrite a plan for the other jugs, so that `fill j` pours from the reservoir and `empty j` pours into it.
+    """Rewrite `plan` to use the large jug `reservoir` as tap and drain: `fill j` and `empty j` become pours.
 
-    A fill or an empty stays as it is if the reservoir has too little water or room at that point.
+    A fill or an empty stays as it is if the large jug has too little water or room at that point.
     """
     capacities, levels = task.capacities, list(task.start)
     pours = {move: move for move in all_moves(len(levels))}
     for jug in task.jugs:
         pours[Move.fill(jug)], pours[Move.empty(jug)] = Move.pour(reservoir, jug), Move.pour(jug, reservoir)
-    # In this case the reservoir always has enough water and enough room, so the levels need not be followed.
+    # If there is enough water to fill all the other jugs, and `reservoir` can hold it all, every fill and empty can
+    # become a pour, so there is no need to track the levels.
     if sum(capacities) - capacities[reservoir] <= sum(levels) <= capacities[reservoir]:
         yield from map(pours.__getitem__, plan)
         return

@@ -21,29 +21,29 @@ from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.model import Move, Task, Total
 
 _MAX_LISTED = 600_000  # The most ways to write the total that are listed. Listing more takes seconds.
-_COST_OF_BLOCK = 125  # Each array from the lattice search, even an empty one, adds this much towards _MAX_LISTED.
-_MAX_SPLITS = 30  # The most ways to write the total that we try to fit into the jugs. Each try runs CP-SAT.
-_SHORT_PLAN = 8  # The solver finds a plan of up to this many moves sooner than `split_total` does.
-_EFFORT = 1.0  # CP-SAT's deterministic seconds for one try at fitting a total into the jugs.
+_COST_OF_BLOCK = 125  # Listing a batch of candidates, even an empty one, takes as long as this many more of them.
+_MAX_SPLITS = 30  # The most ways to write a total that we try to share out among the jugs. Each try runs CP-SAT.
+_SHORT_PLAN = 8  # For a total that takes up to this many moves, the step-by-step solver is quicker than this file.
+_EFFORT = 1.0  # CP-SAT's deterministic seconds for one try at sharing out a total so that no jug overflows.
 
 Parts = list[tuple[int, int]]
 """Pairs of a jug and its final level, in the order in which the plan reaches those levels."""
 
 
 def worth_splitting(task: Task, lower: int) -> bool:
-    """Whether to call `split_total`, when `lower` moves are already proved necessary.
+    """Whether to try sharing the goal's total out among the jugs, when `lower` moves are already proved necessary.
 
-    It seldom raises the bound by much, so it is called only where it can also give a plan: under the classic rules, and
-    for a plan too long for the solver to find quickly.
+    That seldom raises the bound by much, so it is done only where it can also give a plan: with tap and drain and
+    nothing banned or forbidden, and for a plan too long for the step-by-step solver to find quickly.
     """
     return isinstance(task.goal, Total) and task.is_classic and lower > _SHORT_PLAN
 
 
 def fewest_for_total(task: Task, enough: int, deadline: float) -> int | None:
-    """A lower bound on the moves: what the cheapest way to write the total needs, whether or not it fits the jugs.
+    """A lower bound on the moves for a total: the fewest that any equation for it, such as 6 = 2×9 − 3×4, takes.
 
-    The bound is lower if a limit stops the listing. None means that no sum of capacities and start levels gives the
-    total, so there is no plan.
+    This ignores whether the jugs can hold the water on the way. The bound is lower if a limit stops the search. None
+    means that no sum of capacities and start levels gives the total, so there is no plan.
     """
     lower = 1
     with suppress(Undecided):
@@ -63,10 +63,10 @@ def _counted(task: Task) -> tuple[int, ...]:
 
 
 def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
-    """The ways to write the total that need at most `moves` moves, cheapest first; None if there is no way at any cost.
+    """The equations for the goal's total that take at most `moves` moves, best first; None if it has no equation.
 
-    At the start, the total has the coefficient 1 for each jug that counts and 0 for the others. A row holds how far
-    each coefficient is from that, so its absolute values add up to its moves. Raises Undecided if there are too many.
+    A row has an entry for each jug: the moves that it accounts for, negative if it takes water away. For 6 = 2×9 − 3×4
+    from empty jugs, the 9 has 3 and the 4 has -6. Raises Undecided if there are too many to list.
     """
     assert isinstance(task.goal, Total)
     if len(partly_full(task)) > MAX_PARTLY_FULL:
@@ -85,12 +85,12 @@ def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
 
 
 def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Schedule, ...]]:
-    """Raise the bound `lower` for as long as no way to write the total in so many moves fits into the jugs.
+    """Raise the bound `lower` while every way to make the goal's total in so many moves would overfill some jug.
 
-    Returns the new bound, and schedules with exactly that many moves, or () if none were found.
+    Returns the new bound, and recipes for a plan of exactly that length, or () if none was found.
     """
     with suppress(Undecided):
-        # Stop at the deadline, or when the sums in the model of `_parts` could overflow 64 bits.
+        # Stop at the deadline, or when the sums that CP-SAT would be given could overflow 64 bits.
         while time.monotonic() < deadline and max(task.capacities) * (lower + 2) * len(task.jugs) ** 2 < 2**60:
             listed = _combinations(task, lower, deadline)
             ways = [] if listed is None else listed.tolist()
@@ -107,13 +107,13 @@ def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Sch
 
 
 def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts | None:
-    """Share the terms of `way`, a row of `_combinations`, among the jugs that count, so that each part fits its jug.
+    """Share out the terms of `way`, such as 6 = 2×9 − 3×4 for a total of 6, so that each jug gets a level it can hold.
 
-    Returns None if that takes more than `moves` moves, and raises Undecided if CP-SAT cannot tell. In the model, jug k
-    ends with `loads[i, k]` times the capacity of jug i, plus the start level of i if `starts[i, k]`. With `in_order`,
-    it must also be possible to make the parts in turn, each without the jugs that already hold theirs.
+    Returns None if that takes more than `moves` moves, and raises Undecided if CP-SAT cannot tell. With `in_order`, it
+    must also be possible to reach the levels one by one, without using a jug that already has its own.
 
-    `outside` gets the terms that no part uses. It stands for the tap, the drain and the jugs that do not count.
+    In the model, `loads[i, k]` times the capacity of jug i ends in jug k, and so does i's start level if `starts[i,
+    k]`. One extra k takes the other terms, and stands for the tap, the drain and jugs outside the total.
     """
     from ortools.sat.python import cp_model
 
@@ -140,14 +140,15 @@ def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts |
         uses = {cell: model.new_bool_var("") for cell in product(jugs, counted)}
         supplies = [model.new_bool_var("") for _ in jugs]
         for (i, k), used in uses.items():
-            # Jug i must supply water to all the parts that use it, or take water from all of them. If it did both,
-            # making the parts in turn would take more moves than the model counts.
+            # A jug that helps to make several jugs' final levels must add water to all of them, or take water from all
+            # of them. If it did both, making the levels one by one would take more moves than the model counts.
             model.add(loads[i, k] >= 0).only_enforce_if(supplies[i])
             model.add(loads[i, k] <= (i == k)).only_enforce_if(~supplies[i])
             model.add(water[i, k] == 0).only_enforce_if(~used)
             if i != k:
                 model.add(turns[k] < turns[i]).only_enforce_if(used)
-            for other in counted if task.start[i] else ():  # Only the first part to use jug i can get its start water.
+            # A jug's start water can go only into the first final level that the jug helps to make.
+            for other in counted if task.start[i] else ():
                 if other != k:
                     model.add(turns[k] < turns[other]).only_enforce_if([starts[i, k], uses[i, other]])
 
@@ -157,7 +158,7 @@ def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts |
 
 
 def _phases(task: Task, parts: Parts, moves: int, deadline: float) -> tuple[Schedule, ...]:
-    """Schedules that bring the jugs to the levels in `parts`, or () if one was not found.
+    """Recipes for the moves that bring each jug to its level in `parts`, or () if one was not found.
 
     Each jug that ends partly full is solved in turn as a one-jug goal. Then the rest are filled or emptied.
     """
@@ -172,7 +173,7 @@ def _phases(task: Task, parts: Parts, moves: int, deadline: float) -> tuple[Sche
                 for other in task.jugs:
                     is_source, is_sink = other in phases[-1].sources, other in phases[-1].sinks
                     levels[other] = 0 if is_source else capacities[other] if is_sink else levels[other]
-            # This jug now holds its final level. With capacity 0, later schedules leave it alone.
+            # This jug now holds its final level. Pretend that its capacity is 0, so that later moves leave it alone.
             capacities[jug] = levels[jug] = 0
     last = [
         Move.fill(jug) if level else Move.empty(jug) for jug, level in parts if capacities[jug] and levels[jug] != level
