@@ -3,7 +3,7 @@
 import math
 from typing import TextIO
 
-from jugplan.display.words import cost_text, counted, search_name
+from jugplan.display.words import counted
 from jugplan.model import Attempt, Progress, Puzzle, Target, Total
 from jugplan.model.events import Event, LowerBound, PlanFound, Stopped, Unsolvable
 from jugplan.solving.evidence import RefutedByCounts, RefutedHorizons
@@ -47,7 +47,7 @@ class Stages:
     def finish(self) -> None:
         self._print_bound()
         if self._search:
-            search = search_name(self._puzzle)
+            search = self._task.objective.search_name
             self._say(f"Cross-check: {search} saw {counted(self._states, 'state')}, and {self._search}.")
         self._search, self._in_table = None, False
         self._say("")
@@ -62,7 +62,7 @@ class Stages:
             case LowerBound(moves, evidence, cost) if moves or cost:
                 if cost is not None:
                     self._print_bound()
-                bound = counted(moves, "move") if cost is None else cost_text(self._puzzle, task.objective.amount(cost))
+                bound = counted(moves, "move") if cost is None else task.objective.text(task.objective.amount(cost))
                 self._unprinted_bound = f"Lower bound: {bound}, from {evidence.by}: {evidence.explain(task)}."
             case Attempt():
                 self._row(event)

@@ -6,15 +6,7 @@ from itertools import islice
 
 from rich.cells import cell_len, set_cell_size
 
-from jugplan.display.words import (
-    bound_sentence,
-    counted,
-    free_move_lines,
-    jug_titles,
-    level_width,
-    plan_cost_text,
-    search_name,
-)
+from jugplan.display.words import bound_sentence, counted, free_move_lines, jug_titles, level_width
 from jugplan.engines.search import Search
 from jugplan.engines.table import ENGINES
 from jugplan.formats.stdout import say, stdout
@@ -68,16 +60,15 @@ def trace_lines(puzzle: Puzzle, plan: Plan) -> Iterator[str]:
 
 
 def summary_lines(puzzle: Puzzle, result: Result) -> Iterator[str]:
-    seconds = f"{result.seconds:.2f} s"
+    objective, seconds = puzzle.task.objective, f"{result.seconds:.2f} s"
     if result.plan is not None and result.cost is not None:
-        cost = plan_cost_text(puzzle, result.cost, len(result.plan))
+        cost = objective.plan_text(result.cost, len(result.plan))
         claim = best_text(result) if result.status == "optimal" else "Feasible, not proved best"
         yield f"{claim}: {cost}, found by {result.found_by} in {seconds}."
     else:
         yield f"{result.status.replace('_', ' ').capitalize()}: {result.reason} ({seconds})."
     if result.status == "optimal":
-        better = "shorter" if puzzle.task.objective.counts_moves else "cheaper"
-        yield f"No {better} plan exists{_scope(result)}: {result.proof}."
+        yield f"No {objective.comparative} plan exists{_scope(result)}: {result.proof}."
     elif result.lower_bound:
         yield bound_sentence(puzzle, result)
     if _only_ordered_the_moves(result):
@@ -110,7 +101,7 @@ def _scope(result: Result) -> str:
 
 
 def _cross_check(puzzle: Puzzle, result: Result) -> str:
-    search = search_name(puzzle)
+    search = puzzle.task.objective.search_name
     if result.cross_check == "agreed":
         by_search = result.found_by == Search.by
         return "the solver also proved that no plan is better" if by_search else f"{search} agrees"

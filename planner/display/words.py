@@ -18,21 +18,10 @@ def level_width(task: Task, jug: int) -> int:
     return len(f"{task.capacities[jug] // 10**task.places}/{task.written(task.capacities[jug])}") + decimals
 
 
-def cost_text(puzzle: Puzzle, cost: Amount) -> str:
-    return puzzle.task.objective.text(cost)
-
-
-def plan_cost_text(puzzle: Puzzle, cost: Amount, moves: int) -> str:
-    """`8 moves`, or `draws 9 units of water, in 8 moves`."""
-    objective = puzzle.task.objective
-    return ("" if objective.counts_moves else f"{objective.verb} {objective.text(cost)}, in ") + counted(moves, "move")
-
-
 def bound_sentence(puzzle: Puzzle, result: Result) -> str:
     """The result's lower bound and its reason, such as `Any plan needs at least 6 moves: …`"""
-    objective, because = puzzle.task.objective, f": {result.proof}" if result.proof else ""
-    verb = "needs" if objective.counts_moves else objective.verb
-    return f"Any plan {verb} at least {objective.text(result.lower_bound or 0)}{because}."
+    because = f": {result.proof}" if result.proof else ""
+    return f"Any plan {puzzle.task.objective.bound_clause(result.lower_bound or 0)}{because}."
 
 
 def free_move_lines(puzzle: Puzzle, most: int | None = 12) -> Iterator[str]:
@@ -48,10 +37,6 @@ def _moves_text(puzzle: Puzzle, moves: list[Move], most: int | None) -> str:
     partly = {move.kind for move in set(puzzle.moves).difference(moves)}
     words = (move.text(puzzle.labels) if move.kind in partly else f"every {move.kind}" for move in moves)
     return listed(dict.fromkeys(words), most=most)
-
-
-def search_name(puzzle: Puzzle) -> str:
-    return "the reference BFS" if puzzle.task.objective.counts_moves else "the reference Dijkstra search"
 
 
 def state_text(levels: Iterable[Amount]) -> str:

@@ -38,9 +38,8 @@ class Search(Evidence):
     by: str = "bfs"
 
     def explain(self, task: Task) -> str:
-        method, better = ("breadth-first", "shorter") if task.objective.counts_moves else ("Dijkstra", "better")
         scope = "" if self.within is None else f" of at most {counted(self.within, 'move')}"
-        return f"the reference's exhaustive {method} search ruled out every {better} plan{scope}"
+        return f"the reference's exhaustive {task.objective.search_proof}{scope}"
 
 
 @dataclass(frozen=True, kw_only=True)

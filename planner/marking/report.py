@@ -5,18 +5,10 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from jugplan.display.words import (
-    bound_sentence,
-    cost_text,
-    counted,
-    free_move_lines,
-    goal_text,
-    plan_cost_text,
-    state_text,
-)
+from jugplan.display.words import bound_sentence, counted, free_move_lines, goal_text, state_text
 from jugplan.formats.results import FORMAT, json_line, plan_data
 from jugplan.marking.check import Check
-from jugplan.model import Amount, Puzzle, Result
+from jugplan.model import Puzzle, Result
 
 _NO_PLAN = {
     True: "Right: the answer says that there is no plan, and there is none.",
@@ -49,12 +41,12 @@ def _verdict(puzzle: Puzzle, check: Check) -> str:
     if check.step is not None:
         move = f" ({check.plan[check.step - 1].text(puzzle.labels)})" if check.step <= len(check.plan) else ""
         return f"Illegal at move {check.step:,}{move}: {check.cause}."
+    objective, goal = puzzle.task.objective, goal_text(puzzle)
     if check.verdict == "reached":
-        return f"Reached: the plan ends with {goal_text(puzzle)}. It {_takes(puzzle, check.cost, len(check.plan))}."
+        return f"Reached: the plan ends with {goal}. It {objective.plan_clause(check.cost, len(check.plan))}."
     moves, levels = counted(len(check.plan), "move"), state_text(check.levels)
-    objective, used = puzzle.task.objective, cost_text(puzzle, check.cost)
-    so_far = "" if objective.counts_moves else f" The plan has {objective.participle} {used} so far."
-    return f"Not yet: after {moves} the jugs hold {levels}, and the goal is {goal_text(puzzle)}.{so_far}"
+    so_far = objective.so_far_sentence(check.cost)
+    return f"Not yet: after {moves} the jugs hold {levels}, and the goal is {goal}. {so_far}".rstrip()
 
 
 def _finish(puzzle: Puzzle, finish: Result, most_moves: int | None) -> str:
@@ -66,40 +58,37 @@ def _finish(puzzle: Puzzle, finish: Result, most_moves: int | None) -> str:
     if most_moves is not None and len(finish.plan) > most_moves:
         moves += f", and {len(finish.plan) - most_moves:,} more (--all shows them)"
     way = "The best way to finish" if finish.status == "optimal" else "One way to finish, which may not be the best,"
-    return f"{way} {_takes(puzzle, finish.cost, len(finish.plan))}: {moves}."
+    return f"{way} {puzzle.task.objective.plan_clause(finish.cost, len(finish.plan))}: {moves}."
 
 
 def _optimum(puzzle: Puzzle, check: Check) -> str:
-    best = check.best
+    objective, best = puzzle.task.objective, check.best
     if best.status == "unsolvable":
         return f"No plan can reach the goal: {best.reason}."
     if check.optimum is not None:
-        return f"The optimum is {cost_text(puzzle, check.optimum)}."
+        return f"The optimum is {objective.text(check.optimum)}."
     sentences = [f"The optimum is not known, because {best.reason}."]
     if best.lower_bound:
         sentences.append(bound_sentence(puzzle, best))
     if best.cost is not None:
-        sentences.append(f"The best plan found {puzzle.task.objective.verb} {cost_text(puzzle, best.cost)}.")
+        sentences.append(f"The best plan found {objective.verb} {objective.text(best.cost)}.")
     return " ".join(sentences)
 
 
 def _distance(puzzle: Puzzle, check: Check) -> str:
+    objective = puzzle.task.objective
     plan_is = "This plan is" if check.verdict == "reached" else "With that finish, the plan would be"
     if check.excess == 0:
         if check.extra_moves:
             return f"{plan_is} as cheap, but {counted(check.extra_moves, 'move')} longer than it need be."
-        as_short = puzzle.task.objective.counts_moves or check.extra_moves == 0
+        as_short = objective.counts_moves or check.extra_moves == 0
         return f"{plan_is} {'optimal' if as_short else 'as cheap'}."
     if check.excess is not None:
-        return f"{plan_is} {cost_text(puzzle, check.excess)} above the optimum."
+        return f"{plan_is} {objective.text(check.excess)} above the optimum."
     bounds = {"least": check.excess_at_least, "most": check.excess_at_most}
-    limits = [f"at {side} {cost_text(puzzle, bound)}" for side, bound in bounds.items() if bound]
+    limits = [f"at {side} {objective.text(bound)}" for side, bound in bounds.items() if bound]
     plan_is = "However it is finished, the plan will be" if check.excess_at_most is None else plan_is
     return f"{plan_is} {' and '.join(limits)} above the optimum." if limits else ""
-
-
-def _takes(puzzle: Puzzle, cost: Amount, moves: int) -> str:
-    return ("takes " if puzzle.task.objective.counts_moves else "") + plan_cost_text(puzzle, cost, moves)
 
 
 def check_json(check: Check, identifier: Any = None) -> Iterator[str]:

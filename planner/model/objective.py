@@ -23,8 +23,8 @@ class Objective:
     name: ObjectiveName
     verb: str
     """As in "the plan draws 9 units of water"."""
-    participle: str
-    """As in "the plan has drawn 9 units of water so far"."""
+    participle: str | None
+    """As in "9 drawn in 8 moves". None if the moves are the only figure."""
     aim: str
     """As in "with the least water drawn"."""
     prices: Tariff = field(default_factory=dict, hash=False)
@@ -32,6 +32,10 @@ class Objective:
     """For each unit of the task's water, before any scaling."""
     places: int = 0
     """Prices, rates and costs are whole numbers, counted in steps of 10^-places."""
+
+    comparative = "cheaper"
+    search_name = "the reference Dijkstra search"
+    search_proof = "Dijkstra search ruled out every better plan"
 
     @property
     def counts_moves(self) -> bool:
@@ -50,13 +54,50 @@ class Objective:
 
     def text(self, amount: Amount) -> str:
         """Such as `8 moves`, `9 units of water`, or for a price just `27`."""
-        if self.counts_moves:
-            return counted(int(amount), "move")
         unit = "" if self.name == "price" else f" {'unit' if amount == 1 else 'units'} of water"
         return written(amount) + unit
 
+    def plan_text(self, amount: Amount, moves: int) -> str:
+        """What follows "Optimal:", such as `draws 9 units of water, in 8 moves`."""
+        return f"{self.verb} {self.text(amount)}, in {counted(moves, 'move')}"
 
-FEWEST_MOVES = Objective("moves", "takes", "taken", "the fewest moves", prices={"*": 1})
+    def plan_clause(self, amount: Amount, moves: int) -> str:
+        """What follows "The plan", such as `takes 8 moves`."""
+        return self.plan_text(amount, moves)
+
+    def bound_clause(self, amount: Amount) -> str:
+        """What follows "Any plan", such as `draws at least 9 units of water`."""
+        return f"{self.verb} at least {self.text(amount)}"
+
+    def so_far_sentence(self, amount: Amount) -> str:
+        """What to add to a sentence that gives the number of moves made so far."""
+        return f"The plan has {self.participle} {self.text(amount)} so far."
+
+
+class _FewestMoves(Objective):
+    """Only the wording differs. The cost is the number of moves, so a sentence gives that figure once."""
+
+    comparative = "shorter"
+    search_name = "the reference BFS"
+    search_proof = "breadth-first search ruled out every shorter plan"
+
+    def text(self, amount: Amount) -> str:
+        return counted(int(amount), "move")
+
+    def plan_text(self, amount: Amount, moves: int) -> str:
+        return self.text(moves)
+
+    def plan_clause(self, amount: Amount, moves: int) -> str:
+        return f"{self.verb} {self.text(moves)}"
+
+    def bound_clause(self, amount: Amount) -> str:
+        return f"needs at least {self.text(amount)}"
+
+    def so_far_sentence(self, amount: Amount) -> str:
+        return ""
+
+
+FEWEST_MOVES: Objective = _FewestMoves("moves", "takes", None, "the fewest moves", prices={"*": 1})
 _LEAST_WATER = (
     Objective("poured", "pours", "poured", "the least water poured", rates={"pour": 1}),
     Objective("drawn", "draws", "drawn", "the least water drawn", rates={"fill": 1}),

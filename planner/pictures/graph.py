@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from jugplan.arithmetic.scaling import common_divisor
 from jugplan.display.rules_in_words import added_move_lines, charge_lines, move_text, rules_text
-from jugplan.display.words import counted, goal_text, jug_titles, listed, plan_cost_text, state_text
+from jugplan.display.words import counted, goal_text, jug_titles, listed, state_text
 from jugplan.model import InputError, Plan, Puzzle, State, Task
 from jugplan.model.amounts import written
 from jugplan.pictures.bidi import names_isolated
@@ -158,7 +158,7 @@ class _Drawing:
             return way, claim
         if (plan := best_plan(task)) is None:
             return None, f"No plan gives {goal_text(puzzle)}"
-        cost = plan_cost_text(puzzle, task.objective.amount(verified_cost(task, plan)), len(plan))
+        cost = task.objective.plan_text(task.objective.amount(verified_cost(task, plan)), len(plan))
         return plan, f"The best way to {goal_text(puzzle)}: {cost}"
 
     def _step_texts(self, plan: Plan, path: list[State]) -> Iterator[str]:

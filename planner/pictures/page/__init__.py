@@ -12,7 +12,7 @@ from typing import Any
 from jugplan.arithmetic.scaling import common_divisor
 from jugplan.display.rules_in_words import added_move_lines, ban_texts, charge_lines, digits_grouped, rules_text
 from jugplan.display.terminal import best_text, summary_lines
-from jugplan.display.words import goal_text, jug_titles, listed, plan_cost_text, state_text
+from jugplan.display.words import goal_text, jug_titles, listed, state_text
 from jugplan.formats.results import json_line
 from jugplan.model import Amounts, InputError, Plan, Puzzle, Result, State, Task, Total, Where
 from jugplan.pictures.bidi import names_isolated
@@ -60,7 +60,7 @@ def plan_page(puzzle: Puzzle, result: Result, note: str = "") -> str:
         title=sentence(f"Get {goal_text(puzzle)}"),
         rules=" ".join(rules),
         status=result.status,
-        claim=sentence(f"{claim}: {plan_cost_text(puzzle, result.cost, len(result.plan))}"),
+        claim=sentence(f"{claim}: {puzzle.task.objective.plan_text(result.cost, len(result.plan))}"),
         why_no_trying=_why_no_trying(puzzle.task),
         proof=text(" ".join(summary_lines(puzzle, result))),
         small_print_state="" if terms_fit else "open",
@@ -114,7 +114,7 @@ def _data(puzzle: Puzzle, plan: Plan, optimal: bool) -> dict[str, Any]:
         "goal": _goal(task),
         "moves": [(move.kind, move.jugs, None if move.detail is None else str(move.detail)) for move in task.moves],
         "forbidden": sorted(map(_key, task.forbidden)),
-        "participle": None if task.objective.counts_moves else task.objective.participle,
+        "participle": task.objective.participle,
         "costPlaces": task.objective.places,
         "prices": [str(task.objective.price(move)) for move in task.moves],
         "rates": [str(task.rate(move)) for move in task.moves],
