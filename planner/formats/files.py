@@ -4,13 +4,13 @@ import json
 import re
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from jugplan.formats.puzzles import puzzle_from, rule_from, unwrap, without_repeats
 from jugplan.model import InputError, LimitReached, Puzzle, TooLarge
@@ -20,6 +20,7 @@ from jugplan.model.written_rule import WrittenRule
 MAX_PUZZLE_BYTES = 2**20
 """For one puzzle: a whole JSON or TOML file, or one line of a batch."""
 
+_Parsed = TypeVar("_Parsed")
 _JSON_TEXT = re.compile(rb'"(?:[^"\\]|\\.)*+"?')
 # tomllib takes time and memory quadratic in the parts of a dotted key.
 _DEEP_TOML_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}"""
@@ -59,12 +60,17 @@ def read_puzzle(source: str, overrides: Mapping[str, Any] | None = None) -> tupl
 
 def read_rule(source: str) -> WrittenRule:
     """The `rule` table of a JSON or TOML file. The file may hold a whole puzzle, whose other keys are not used."""
+    return read_whole(source, lambda text: rule_from(unwrap(_parse(text, source, 1))[1]))
+
+
+def read_whole(source: str, parse: Callable[[str], _Parsed]) -> _Parsed:
+    """What `parse` makes of a small file's text. Any error names the file."""
     with opened(source) as file:
         content = file.read(MAX_PUZZLE_BYTES + 1)
     try:
         if len(content) > MAX_PUZZLE_BYTES:
             raise TooLarge(f"too large; the limit is {MAX_PUZZLE_BYTES // 2**20} MB")
-        return rule_from(unwrap(_parse(decoded(content), source, 1))[1])
+        return parse(decoded(content))
     except InputError as error:
         raise type(error)(f"{source_name(source)}: {error}") from None
 

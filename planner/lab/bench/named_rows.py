@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from jugplan.formats.files import MAX_PUZZLE_BYTES, decoded, opened, parse_toml, source_name
+from jugplan.formats.files import parse_toml, read_whole, source_name
 from jugplan.lab.bench.configuration import BFS
 from jugplan.lab.bench.grid import Contender, constraint_group, contenders
 from jugplan.lab.bench.suites import told_apart
@@ -24,12 +24,13 @@ _FIELDS = {key: key.replace("-", "_") for key in _KEYS} | {"constraint": "constr
 
 def named_contenders(given: NamedRows, options: Options, bfs: bool) -> list[Contender]:
     """One for each row, even if two rows are the same. `options` gives each setting that a row leaves out."""
-    if not isinstance(given, Mapping | str | os.PathLike):
-        raise InputError(f"configurations: expected a TOML file or a dict of rows, got {quoted(given)}")
     if isinstance(given, Mapping):
         place, folder, tables = "configurations", Path.cwd(), given
+    elif isinstance(given, str | os.PathLike):
+        file = os.fspath(given)
+        place, folder, tables = source_name(file), Path(file).absolute().parent, read_whole(file, parse_toml)
     else:
-        place, folder, tables = source_name(os.fspath(given)), Path(given).absolute().parent, _read(os.fspath(given))
+        raise InputError(f"configurations: expected a TOML file or a dict of rows, got {quoted(given)}")
     if not tables:
         raise InputError(f"{place}: holds no configuration; start each with its label, as in [mine]")
     rows = [*tables.items(), *([(BFS, {"encoding": BFS})] if bfs else [])]
@@ -44,17 +45,6 @@ def named_contenders(given: NamedRows, options: Options, bfs: bool) -> list[Cont
         copies = sum(other.ready.configuration == row.ready.configuration for other in found)
         found.append(replace(row, label=label, copy=copies))
     return found
-
-
-def _read(source: str) -> Any:
-    with opened(source) as file:
-        content = file.read(MAX_PUZZLE_BYTES + 1)
-    try:
-        if len(content) > MAX_PUZZLE_BYTES:
-            raise InputError(f"too large; the limit is {MAX_PUZZLE_BYTES // 2**20} MB")
-        return parse_toml(decoded(content))
-    except InputError as error:
-        raise InputError(f"{source_name(source)}: {error}") from None
 
 
 def _contender(table: Mapping[str, Any], options: Options, folder: Path) -> Contender:
