@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-import click
-
 from jugplan.certificates.making import make_certificate
 from jugplan.certificates.writer import Certificate
 from jugplan.cli import exits
 from jugplan.cli.batch_file import batch_file
 from jugplan.cli.batches import answer_batch, name_of
+from jugplan.cli.command import warn
 from jugplan.formats.files import Entry
 from jugplan.formats.output import is_stream
 from jugplan.model import LimitReached, Options, Puzzle, Result
@@ -44,7 +43,7 @@ def write_key(
         if isinstance(certificate, Certificate):
             key.add(certificate.line(entry.place if entry.id is None else entry.id))
         else:
-            click.echo(f"jugplan: {name_of(entry)} has no certificate, because {certificate}", err=True)
+            warn(f"{name_of(entry)} has no certificate, because {certificate}")
         show(entry.id, puzzle, result)
         return exits.SUCCESS if result.certified else exits.LIMIT
 
@@ -52,5 +51,5 @@ def write_key(
         code = answer_batch(entries, certify, report, jobs, as_json)
         key.is_complete = code == exits.SUCCESS
     if not key.whole_bytes and not is_stream(path):
-        click.echo(f"jugplan: {path} was not written, because no puzzle has a certificate", err=True)
+        warn(f"{path} was not written, because no puzzle has a certificate")
     return code

@@ -9,8 +9,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import TextIO
 
-import click
-
+from jugplan.cli.command import warn
 from jugplan.formats.output import is_stream, naming, record_own_output, replacing, writing
 
 
@@ -24,7 +23,7 @@ def free_place(path: str | Path) -> Path:
 def say_where(path: str | Path, place: Path, things: str) -> None:
     """Tell the user that an incomplete result, which was meant for `path`, is in `place`."""
     kept = "" if place == Path(path).resolve() else f"{path} was not replaced; "
-    click.echo(f"jugplan: {kept}the {things} so far are in {place}", err=True)
+    warn(f"{kept}the {things} so far are in {place}")
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""What the subcommands have in common: the sections of their help, and standard output kept for their results."""
+"""What the subcommands have in common: the sections of their help, warnings, and standard output kept for results."""
 
 from functools import partial
 from typing import Any
@@ -20,6 +20,10 @@ class _Flag(click.Option):
 puzzle_option, limit_option, solver_option, output_option = (
     partial(click.option, cls=_Flag, section=section) for section in _SECTIONS[1:]
 )
+
+
+def warn(message: str) -> None:
+    click.echo(f"jugplan: {message}", err=True)
 
 
 class Subcommand(click.Command):

@@ -7,6 +7,7 @@ import click
 from jugplan.cli import exits
 from jugplan.cli.batch_file import free_place, say_where
 from jugplan.cli.batches import name_of
+from jugplan.cli.command import warn
 from jugplan.exporting.suites import FormulaFolder, by_moves, expected_answer
 from jugplan.formats.files import Entry
 from jugplan.model import Fault, InputError, LimitReached, Options
@@ -22,7 +23,7 @@ def export_batch(entries: Iterable[Entry], folder: FormulaFolder) -> int:
             try:
                 _export_entry(folder, number, entry)
             except (InputError, LimitReached, Fault) as error:
-                _say(f"{name_of(entry)}: {str(error).removeprefix(f'{entry.place}: ')}")
+                warn(f"{name_of(entry)}: {str(error).removeprefix(f'{entry.place}: ')}")
                 worst = max(worst, exits.for_error(error))
         is_complete = worst == exits.SUCCESS
     finally:
@@ -31,14 +32,14 @@ def export_batch(entries: Iterable[Entry], folder: FormulaFolder) -> int:
             folder.write_index()
             say_where(wanted, folder.index, f"names and answers of the {counted(len(folder.rows), 'formula')}")
     if not folder.rows:
-        _say("nothing was written")
+        warn("nothing was written")
         return worst or exits.NEGATIVE
     if not is_complete:
         return worst
     folder.write_index()
     click.echo(f"Wrote {counted(len(folder.rows), 'formula')} and {folder.index}", err=True)
     if unlisted := folder.unlisted():
-        _say(f"{folder.path} also holds {counted(len(unlisted), 'earlier formula')}, which the index does not list")
+        warn(f"{folder.path} also holds {counted(len(unlisted), 'earlier formula')}, which the index does not list")
     return worst
 
 
@@ -53,13 +54,9 @@ def _export_entry(folder: FormulaFolder, number: int, entry: Entry) -> None:
         if expected == "unknown":
             raise LimitReached(f"the expected answer is unknown: {fewest.reason}")
     elif fewest.status == "unsolvable":
-        _say(f"{name_of(entry)}: left out, because it has no plan and so no optimum; --horizon includes it")
+        warn(f"{name_of(entry)}: left out, because it has no plan and so no optimum; --horizon includes it")
     elif fewest.status == "optimal" and fewest.plan is not None:
         for moves in range(max(len(fewest.plan) - 1, 0), len(fewest.plan) + 1):
             folder.add(number, entry.id, puzzle, moves, expected_answer(fewest, moves))
     else:
         raise LimitReached(f"left out, because its optimum was not proved: {fewest.reason}")
-
-
-def _say(message: str) -> None:
-    click.echo(f"jugplan: {message}", err=True)

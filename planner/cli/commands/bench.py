@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from jugplan.cli import exits
-from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option
+from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option, warn
 from jugplan.cli.solver_flags import Command, solver_flags
 from jugplan.formats.results import FORMAT, json_line
 from jugplan.formats.stdout import say, stdout
@@ -73,5 +73,5 @@ def command(suite: str, out: str, options: Options, bounds: bool, no_bounds: boo
         for line in wrong:
             click.secho(f"WRONG: {line}", file=stdout(), fg="red", bold=True)
     if not result.figures:
-        click.echo(f"jugplan: {NO_FIGURES}", err=True)
+        warn(NO_FIGURES)
     return exits.FAULT if wrong else exits.SUCCESS

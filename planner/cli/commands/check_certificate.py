@@ -5,6 +5,7 @@ import sys
 import click
 
 from jugplan.cli import exits
+from jugplan.cli.command import warn
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.formats.results import FORMAT, json_line
 from jugplan.model import LimitReached, Options
@@ -36,7 +37,7 @@ def command(file: str, options: Options, as_json: bool) -> int:
             sys.stdout.flush()
         verdict = overall(checks)
     except LimitReached as limit:
-        click.echo(f"jugplan: the check did not finish, because {limit}", err=True)
+        warn(f"the check did not finish, because {limit}")
         return exits.LIMIT
     if not as_json:
         print(f"{_WORDS[verdict.holds]}: {verdict.message}.")

@@ -6,7 +6,7 @@ import click
 
 from jugplan.cli import exits
 from jugplan.cli.batches import answer_each
-from jugplan.cli.command import Subcommand, limit_option, output_option
+from jugplan.cli.command import Subcommand, limit_option, output_option, warn
 from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
@@ -71,7 +71,7 @@ def command(
         if svg is not None and found.complete:
             save_picture(svg, state_graph(puzzle))
         elif svg is not None:
-            click.echo(f"jugplan: {svg} was not written, because {found.reason}", err=True)
+            warn(f"{svg} was not written, because {found.reason}")
         if as_json:
             say(json_line(exploration_data(found, entry.id)))
         else:

@@ -8,7 +8,7 @@ from typing import get_args
 import click
 
 from jugplan.cli import exits
-from jugplan.cli.command import Subcommand, output_option, solver_option
+from jugplan.cli.command import Subcommand, output_option, solver_option, warn
 from jugplan.cli.outputs import check_output_path
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
@@ -67,10 +67,10 @@ def command(
     try:
         files = export(puzzle, format, target, horizon=horizon, counts=counts, options=options, inputs=source.inputs)
     except LimitReached as limit:
-        click.echo(f"jugplan: nothing was written: {limit}", err=True)
+        warn(f"nothing was written: {limit}")
         return exits.LIMIT
     if format not in ("pddl", "cpsat") and not puzzle.task.objective.counts_moves:
-        click.echo("jugplan: the formula asks only whether a plan exists; for the cost, use cpsat or pddl", err=True)
+        warn("the formula asks only whether a plan exists; for the cost, use cpsat or pddl")
     if files:
         click.echo(f"Wrote {' and '.join(map(str, files))}", err=True)
     return exits.SUCCESS

@@ -7,7 +7,7 @@ from io import UnsupportedOperation
 import click
 
 from jugplan.cli import exits
-from jugplan.cli.command import Subcommand, output_option
+from jugplan.cli.command import Subcommand, output_option, warn
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
 from jugplan.formats.results import json_line, plan_data
@@ -40,11 +40,11 @@ def command(source: PuzzleSource, options: Options, count: int | None, optimal: 
                 say(json_line(line | {"levels": listed.levels} if per_state else line))
                 stdout().flush()
         except LimitReached as limit:
-            click.echo(f"jugplan: the list is not complete: {limit}", err=True)
+            warn(f"the list is not complete: {limit}")
             return exits.LIMIT
         except StopIteration as end:
             if end.value:
-                click.echo(f"jugplan: there is no plan: {end.value}", err=True)
+                warn(f"there is no plan: {end.value}")
             return exits.NEGATIVE if end.value else exits.SUCCESS
 
 

@@ -13,7 +13,7 @@ import click
 from jugplan.cli import exits
 from jugplan.cli.batch_file import free_place, say_where
 from jugplan.cli.batches import answer_batch
-from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option
+from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option, warn
 from jugplan.cli.outputs import check_output_path, save_picture
 from jugplan.cli.puzzle_flags import PuzzleSource, puzzle_flags
 from jugplan.cli.solver_flags import solver_flags
@@ -141,7 +141,7 @@ def _save_certificate(path: str, puzzle: Puzzle, result: Result, budget: Budget)
     try:
         write_certificate(puzzle, result, path, budget)
     except LimitReached as limit:
-        click.echo(f"jugplan: {path} was not written, because {limit}", err=True)
+        warn(f"{path} was not written, because {limit}")
         return result
     return replace(result, certified=True, seconds=budget.elapsed)
 
@@ -152,7 +152,7 @@ def _save_page(path: str, answer: Answer) -> bool:
     result = _result(answer)
     assert result.puzzle
     if problem := why_no_page(result):
-        click.echo(f"jugplan: {path} was not written, because {problem}", err=True)
+        warn(f"{path} was not written, because {problem}")
         return False
     note = "" if isinstance(answer, Result) else answer.sentence()
     is_complete = result.status == "optimal" or is_stream(path)  # A limit may have left a plan that is not the best.
