@@ -52,25 +52,14 @@ def generate(request: Request) -> Iterator[Generated]:
     rng = random.Random(request.seed)
     unsolvable = set(rng.sample(range(request.count), round(request.count * request.unsolvable)))
     sampler, prefix = _Sampler(request, rng), f"{request.goal}-{request.seed}-{request.fingerprint()}"
-    only_multiples_left: set[bool] = set()  # True stands for the unsolvable puzzles, and False for the others.
     for number in range(request.count):
         if request.time_limit is None:
             sampler.budget = Options().budget()
-        sampler.work, sampler.passed_a_multiple, made = 0, False, None
-        sampler.allows_multiples = (number in unsolvable) in only_multiples_left
         try:
-            while made is None:
-                sampler.budget.check()
-                if sampler.work > _PATIENCE and sampler.passed_a_multiple and not sampler.allows_multiples:
-                    only_multiples_left.add(number in unsolvable)
-                    sampler.work, sampler.allows_multiples = 0, True
-                if sampler.work > _PATIENCE:
-                    raise LimitReached(_nothing_found(request, number, number in unsolvable))
-                made = sampler.unsolvable() if number in unsolvable else sampler.solvable()
+            made = sampler.draw(unsolvable=number in unsolvable)
             generated = _checked(f"{prefix}-{number + 1}", made, sampler.budget)
         except LimitReached as limit:
             raise LimitReached(f"gave up after {number:,} of {request.count:,} puzzles: {limit}") from None
-        sampler.remember(made)
         with sampler.budget.paused():
             yield generated
 
@@ -84,33 +73,46 @@ class _Answer:
 
 
 class _Sampler:
-    """Each call of `solvable` or `unsolvable` draws new jugs, and returns None if they give no suitable puzzle."""
+    """Draws distinct puzzles. A *multiple* of an earlier one, such as the same puzzle doubled, is a last resort."""
 
     def __init__(self, request: Request, rng: random.Random) -> None:
         self.request, self.rng = request, rng
         self._used: dict[Puzzle, _Answer] = {}
         self._shapes: set[object] = set()
-        self.allows_multiples = self.passed_a_multiple = False
+        self._only_multiples_left: set[bool] = set()  # True stands for the unsolvable puzzles, False for the others.
+        self._allows_multiples = self._passed_a_multiple = False
         self.work = 0
         self.budget = Budget(request.time_limit or Options.time_limit, Options.memory_limit)
         self._had_hard_draw = False
 
-    def remember(self, answer: _Answer) -> None:
-        self._used[answer.puzzle] = answer
-        self._shapes.add(_shape(answer.puzzle))
+    def draw(self, *, unsolvable: bool) -> _Answer:
+        """Try new jugs until they give a suitable puzzle. Raises LimitReached if that takes too much work or time."""
+        self.work, self._passed_a_multiple, made = 0, False, None
+        self._allows_multiples = unsolvable in self._only_multiples_left
+        while made is None:
+            self.budget.check()
+            if self.work > _PATIENCE:
+                if self._allows_multiples or not self._passed_a_multiple:
+                    raise LimitReached(_nothing_found(self.request, len(self._used), unsolvable))
+                self._only_multiples_left.add(unsolvable)
+                self.work, self._allows_multiples = 0, True
+            made = self._unsolvable() if unsolvable else self._solvable()
+        self._used[made.puzzle] = made
+        self._shapes.add(_shape(made.puzzle))
+        return made
 
     def _is_new(self, puzzle: Puzzle) -> bool:
         if puzzle in self._used:
             return False
         is_multiple = _shape(puzzle) in self._shapes
-        self.passed_a_multiple |= is_multiple
-        return self.allows_multiples or not is_multiple
+        self._passed_a_multiple |= is_multiple
+        return self._allows_multiples or not is_multiple
 
     def _shares_a_plan(self, new: _Answer) -> bool:
         others = self._used.values() if self.request.distinct_plans else ()
         return any(_solves(new.plan, old.puzzle) or _solves(old.plan, new.puzzle) for old in others)
 
-    def solvable(self) -> _Answer | None:
+    def _solvable(self) -> _Answer | None:
         """Aim at a random goal. If that does not suit the request, take a goal that the search met on the way."""
         draft = Draft(self.request, self.rng)
         aim = draft.draw_goal()
@@ -132,7 +134,7 @@ class _Sampler:
             self.work += _DRAFT_WORK
         return None
 
-    def unsolvable(self) -> _Answer | None:
+    def _unsolvable(self) -> _Answer | None:
         # Under classic rules most goals can be met unless the capacities share a factor, which is rare by chance.
         draft = Draft(self.request, self.rng, common_factor=self.rng.random() < 0.5)
         aim = draft.draw_goal()
