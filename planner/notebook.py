@@ -1,4 +1,7 @@
-"""How a Puzzle, Result, Check or Exploration shows itself: as tables in a notebook, and as the command's text."""
+"""How a Puzzle, Result, Check or Exploration shows itself: as tables in a notebook, as the command's text, or as data.
+
+This module is the `Presenter` of model/display.py.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain

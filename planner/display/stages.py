@@ -21,7 +21,7 @@ class Stages:
     """Call it with each Progress, and then call `finish`. The search runs alongside, and is reported last."""
 
     def __init__(self, puzzle: Puzzle, file: TextIO) -> None:
-        self._puzzle, self._task, self._file = puzzle, puzzle.task, file
+        self._task, self._file = puzzle.task, file
         self._in_table = False
         self._unprinted_bound: str | None = None
         self._has_explained_counts = False
@@ -53,7 +53,7 @@ class Stages:
         self._say("")
 
     def _solver_event(self, engine: str | None, event: Event | None) -> None:
-        task = self._puzzle.task
+        task = self._task
         if isinstance(event, Attempt | PlanFound | Unsolvable | Stopped):
             self._print_bound()
         match event:
@@ -76,7 +76,7 @@ class Stages:
     def _search_line(self, event: Event | None) -> str | None:
         match event:
             case LowerBound():
-                objective = self._puzzle.task.objective
+                objective = self._task.objective
                 cost = objective.text(objective.amount(event.value[0]))
                 return f"ruled out every plan that {objective.verb} less than {cost}"
             case PlanFound(plan):

@@ -100,10 +100,8 @@ class _Drawing:
             return font.wrapped(self._shown(text), room)
 
         rules = [rules_text(puzzle), *added_move_lines(puzzle), *(charge_lines(puzzle) if task.goal else ())]
-        title, subtitle = (
-            lines(claim, _TITLE),
-            [line for text in [*rules, self._key()] for line in lines(text, _SUBTITLE)],
-        )
+        title = lines(claim, _TITLE)
+        subtitle = [line for text in [*rules, self._key()] for line in lines(text, _SUBTITLE)]
         steps = list(self._step_texts(plan or (), path))
         # An arrow shows neither a cost nor which added move it is, so the path is then listed as well.
         listing = [line for step in steps for line in lines(step, _SUBTITLE)] if self.priced or task.rule else []
@@ -172,10 +170,9 @@ class _Drawing:
 
     def _key(self) -> str:
         labels = "" if self.square else f" The labels give the levels of {listed(jug_titles(self.puzzle))}."
-        numbers = (
-            ". The best path's steps are numbered" if self.priced else ", and shows the fewest moves that reach it"
-        )
-        return f"Each circle is a reachable state{numbers}.{labels}"
+        if self.priced:
+            return f"Each circle is a reachable state. The best path's steps are numbered.{labels}"
+        return f"Each circle is a reachable state, and shows the fewest moves that reach it.{labels}"
 
     def _shown(self, text: str) -> str:
         """A sentence with names in it, made safe to show. Names may hold a few characters that XML forbids."""

@@ -84,9 +84,8 @@ class Worker:
         self._runs_programs |= any(os.access(file, os.X_OK) for file in plugins)
         if not self._guard and sys.platform != "win32" and (self._runs_programs or _ALWAYS_GUARDED):
             self._start_guard()
-        request = pickle.dumps(
-            (pickle.dumps(call), plugins, seconds, _folder(), worker_environment() | self._temporary)
-        )
+        environment = worker_environment() | self._temporary
+        request = pickle.dumps((pickle.dumps(call), plugins, seconds, _folder(), environment))
         self._inbox = inbox
         self._idle.clear()
         if self._death:

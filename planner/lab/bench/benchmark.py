@@ -115,14 +115,12 @@ def bench(
         check_cluster_support()
     folder, names = Path(out), file_names(against)
     check_replaceable(folder, names)
+    inputs = [path for path in (suite, configurations) if isinstance(path, str | os.PathLike)]
     for name in ("runs.jsonl", *names):
-        check_not_input(
-            folder / name, [path for path in (suite, configurations) if isinstance(path, str | os.PathLike)]
-        )
+        check_not_input(folder / name, inputs)
     cases = read_suite(suite, None if rule is None else load_rule(rule))
-    if not all(
-        ORDINARY_MOVES.holds_for(case.puzzle.task) for case in cases
-    ):  # Most of the other encodings would refuse every run.
+    if not all(ORDINARY_MOVES.holds_for(case.puzzle.task) for case in cases):
+        # Most of the other encodings would refuse every run.
         options = replace(options, encoding=options.encoding or DEFAULT)
     against = None if against is None else _known_key(against, cases)
     axes = {

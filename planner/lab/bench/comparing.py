@@ -1,6 +1,6 @@
 """Fair comparisons between the rows of a benchmark: who is quickest, and which figures may stand side by side."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from jugplan.lab.bench.runs import Run, grouped
@@ -58,13 +58,13 @@ def like_for_like(runs: Iterable[Run], measure: str) -> list[Run]:
     A row that never has the measure is left out. For a size, each run keeps only the horizons that all rows built.
     """
     having = [run for run in runs if run.outcome == "solved" and getattr(run, measure) is not None]
-    rows, kept = len(grouped(having, "label")), []
-    for group in grouped(having, "puzzle_key", "seed").values():
-        if len(group) == rows and measure in ("variables", "constraints"):
-            shared = set.intersection(*({(call.horizon, call.probe) for call in run.step_attempts} for run in group))
-            for run in group:
-                calls = tuple(call for call in run.step_attempts if (call.horizon, call.probe) in shared)
-                kept.append(replace(run, attempts=calls))
-        elif len(group) == rows:
-            kept += group
-    return kept
+    rows = len(grouped(having, "label"))
+    whole = [group for group in grouped(having, "puzzle_key", "seed").values() if len(group) == rows]
+    is_size = measure in ("variables", "constraints")
+    return [run for group in whole for run in (_at_shared_horizons(group) if is_size else group)]
+
+
+def _at_shared_horizons(runs: Sequence[Run]) -> Iterator[Run]:
+    shared = set.intersection(*({(call.horizon, call.probe) for call in run.step_attempts} for run in runs))
+    for run in runs:
+        yield replace(run, attempts=tuple(call for call in run.step_attempts if (call.horizon, call.probe) in shared))

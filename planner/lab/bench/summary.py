@@ -1,7 +1,7 @@
 """The summary of a benchmark: one row for each configuration."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any, Self
@@ -31,7 +31,7 @@ class Standing:
     wrong: int
     peak_megabytes: float
     conflicts: float | None
-    """This and the next two, like the last three, are medians over the runs that `like_for_like` keeps."""
+    """This, like each measure in _EFFORT, is a median over the runs that `like_for_like` keeps."""
     variables: float | None
     constraints: float | None
     seeds: int
@@ -68,28 +68,9 @@ class Standings(tuple[Standing, ...]):
 
     def table(self) -> Table:
         """Counts and verdicts that no row has are left out, and so are the ranges if there is one seed."""
-        verdict = ["verdict"] if any(row.verdict for row in self) else []
-        counts = [name for name in _COUNTS if any(getattr(row, name) for row in self)]
-
-        def cells(row: Standing) -> list[Cell]:
-            style = "best" if row.best else ""
-            par2_range = [Cell(span(row.par2_min, row.par2_max, ".3f"))] if row.seeds > 1 else []
-            conflicts_range = [Cell(span(row.conflicts_min, row.conflicts_max))] if row.seeds > 1 else []
-            return [
-                *(Cell(text, style) for text in (row.label, f"{row.solved}/{row.runs}", f"{row.par2:.3f}")),
-                *par2_range,
-                Cell(figure(row.propagations)),
-                *(Cell(getattr(row, name), name if name == "wrong" and row.wrong else "") for name in counts),
-                *(Cell(row.verdict, style) for _ in verdict),
-                Cell(figure(row.conflicts)),
-                *conflicts_range,
-                *(Cell(figure(value)) for value in (row.variables, row.constraints, row.peak_megabytes)),
-            ]
-
-        ranges = ["range"] if any(row.seeds > 1 for row in self) else []
-        efforts = ["conflicts", *ranges, "variables", "constraints", "peak MB"]
-        headings = ["configuration", "solved", "PAR-2 s", *ranges, "propagations", *counts, *verdict, *efforts]
-        return Table(headings, list(map(cells, self)))
+        unused = {name for name in (*_COUNTS, "verdict") if not any(getattr(row, name) for row in self)}
+        rows = [[(heading, cell) for heading, cell in _cells(row) if heading not in unused] for row in self]
+        return Table([heading for heading, _ in rows[0]], [[cell for _, cell in row] for row in rows])
 
     def __str__(self) -> str:
         from rich.cells import cell_len, set_cell_size
@@ -126,6 +107,26 @@ def span(low: float | None, high: float | None, style: str = ",.0f") -> str:
 def incident(run: Run) -> str:
     """Which run it was, and what went wrong."""
     return printable(f"{run.label} on puzzle {run.puzzle_label}, seed {run.seed}: {run.contradiction or run.reason}")
+
+
+def _cells(row: Standing) -> Iterator[tuple[str, Cell]]:
+    """Each column's heading, with this row's cell."""
+    style = "best" if row.best else ""
+    yield "configuration", Cell(row.label, style)
+    yield "solved", Cell(f"{row.solved}/{row.runs}", style)
+    yield "PAR-2 s", Cell(f"{row.par2:.3f}", style)
+    if row.seeds > 1:
+        yield "range", Cell(span(row.par2_min, row.par2_max, ".3f"))
+    yield "propagations", Cell(figure(row.propagations))
+    for name in _COUNTS:
+        yield name, Cell(getattr(row, name), name if name == "wrong" and row.wrong else "")
+    yield "verdict", Cell(row.verdict, style)
+    yield "conflicts", Cell(figure(row.conflicts))
+    if row.seeds > 1:
+        yield "range", Cell(span(row.conflicts_min, row.conflicts_max))
+    yield "variables", Cell(figure(row.variables))
+    yield "constraints", Cell(figure(row.constraints))
+    yield "peak MB", Cell(figure(row.peak_megabytes))
 
 
 def _standing(runs: Sequence[Run], first: Sequence[str], alike: Mapping[str, Sequence[Run]]) -> Standing:

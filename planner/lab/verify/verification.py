@@ -118,14 +118,13 @@ def verify(
     except LimitReached as error:
         limit = str(error)
     others = [spec for spec in specs(replace(given, encoding=None)) if spec not in specs(Options())]
+    reproduction = _reproduction(given, testing.check, (failure or testing).task, rule, puzzle) if testing else None
     return Verification(
         encoding=_name(given.encoding or DEFAULT),
         tested_with=tuple(map(_name, filter(None, [rule, *others]))),
         status="failed" if failure or crash else "unfinished" if limit else "passed",
         problem=failure.problem if failure else crash or limit,
-        counterexample=_reproduction(given, testing.check, (failure or testing).task, rule, puzzle)
-        if testing
-        else None,
+        counterexample=reproduction,
         coverage=tuple(coverage.values()),
         seconds=budget.elapsed,
     )

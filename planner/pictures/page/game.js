@@ -70,9 +70,8 @@ const game = (() => {
   const isDeadEnd = (levels) => hasHints && !hintAt(levels) && !meetsGoal(levels);
 
   function countText(moves, cost, levels) {
-    const { participle } = puzzle; // Such as "drawn". Null where the cost is the number of moves.
-    const own = (participle ? `${writtenCost(cost)} ${participle} in ` : "") + counted(moves, "move");
-    const rival = `${puzzle.optimal ? "optimum" : "best known"} ${(participle ? writtenCost : grouped)(planCost)}`;
+    const own = (hasCosts ? `${writtenCost(cost)} ${puzzle.participle} in ` : "") + counted(moves, "move");
+    const rival = `${puzzle.optimal ? "optimum" : "best known"} ${writtenCost(planCost)}`;
     const where = isPartTotal ? "the jugs that count" : "all jugs";
     const water = puzzle.goal.kind === "total" ? [`${written(countedWater(levels))} in ${where}`] : [];
     return [...water, own, rival].join(" · ");

@@ -30,7 +30,7 @@ function decimal(units, places) {
 
 const written = (units) => decimal(units, puzzle.places);
 const writtenCost = (units) => decimal(units, puzzle.costPlaces);
-const hasCosts = puzzle.participle !== null; // Otherwise only the moves are counted.
+const hasCosts = puzzle.participle !== null; // A word such as "drawn", or null if only the moves are counted.
 const costText = (cost, total) => `Costs ${writtenCost(cost)}, for a total of ${writtenCost(total)}`;
 
 /** Such as "pour big into small". A move that the puzzle's rule adds is written as "lower (big, small, 13)". */
