@@ -15,6 +15,7 @@ from jugplan.reference.replay import BadPlan, verified_cost
 _REPLAY_STRIDE = 20_000
 """While a long plan is replayed, the time limit is checked after this many moves."""
 _KEEP_TO_RULES = "; an encoding must not change what a move does, so to add moves use --rule, as in docs/rules.md"
+_VERIFY_ENCODING = f"; `jugplan verify` on this puzzle shows where the encoding goes wrong{_KEEP_TO_RULES}"
 _VERIFY_RULE = "; `jugplan verify --rule` shows where a rule's function and constraints differ (see docs/rules.md)"
 
 
@@ -68,7 +69,7 @@ class SolveState:
             case Stopped(reason) if reason:
                 self._limits.add(reason)
         if contradiction := next(self._contradictions(), None):
-            advice = _VERIFY_RULE if self.task.rule else _KEEP_TO_RULES if self._has_own_encoding else ""
+            advice = _VERIFY_RULE if self.task.rule else _VERIFY_ENCODING if self._has_own_encoding else ""
             raise Disagreement(f"two answers contradict each other: {contradiction}{advice}")
 
     @property
@@ -226,7 +227,7 @@ def replayed_cost(task: Task, found: PlanFound, now_and_then: Callable[[], None]
         return verified_cost(task, moves())
     except BadPlan as error:
         plan = _abridged(found.plan)
-        advice = _VERIFY_RULE if task.rule else _KEEP_TO_RULES if found.by not in (*ENGINES, "bfs") else ""
+        advice = _VERIFY_RULE if task.rule else _VERIFY_ENCODING if found.by not in (*ENGINES, "bfs") else ""
         raise Disagreement(f"{found.by} gave the plan {plan}, but in the reference's replay {error}{advice}") from None
 
 

@@ -9,7 +9,8 @@ from support import GOAL_KINDS, ROOT, at_least, optimum, random_puzzles
 
 import jugplan
 from jugplan import Goal, InputError, Options, Puzzle
-from jugplan.lab.verify.checks import Counterexample
+from jugplan.lab.verify import cases
+from jugplan.lab.verify.checks import Checker, Counterexample
 from jugplan.lab.verify.runner import run_checks
 from jugplan.model import PluginError, TooLarge
 from jugplan.plugins import registry
@@ -117,6 +118,18 @@ def test_verify_catches_a_planted_bug(tmp_path, old, new, check):
     options = Options(encoding=plant(tmp_path / "bug.py", FLOW, old, new))
     reports = run_checks(options, [check], None, 25)
     assert any(isinstance(report, Counterexample) for report in reports)
+
+
+def test_verify_catches_a_sum_with_too_few_bits_for_three_jugs():
+    class Wraps(registry.load(f"{ROOT}/examples/plugins/flow.py:Flow")):
+        def sum_equals(self, levels, amount, label):
+            size = 2 ** (max(level.capacity for level in levels).bit_length() + 1)
+            wrapped = self.model.new_int_var(0, size - 1, "")
+            self.model.add_modulo_equality(wrapped, sum(level.value for level in levels), size)
+            return self.equals(wrapped, size - 1, amount)
+
+    checker = Checker(Options(encoding=Wraps))
+    assert [task.capacities for task in cases.small_goals() if checker.goals(task)] == [(3, 3, 3), (1,) * 5]
 
 
 @pytest.mark.slow

@@ -52,6 +52,8 @@ def small_goals() -> list[Task]:
     totals = [classic(capacities, Total(total)) for capacities in jugs for total in range(sum(capacities) + 2)]
     others: list[Condition] = [Target(1, (0, 1)), Levels((None, 2)), Amounts((1, 1)), Amounts((0, 3))]
     totals += [classic((2, 3, 3), goal) for goal in (Total(7), Total(4, (0, 2)))]
+    # A sum of several full jugs needs more bits than a sum of two. With too few, 3 + 3 + 3 would pass for 1.
+    totals += [classic(capacities, Total(1)) for capacities in [(3, 3, 3), (1,) * 5]]
     return [*totals, *(classic((2, 3), goal) for goal in others)]
 
 
