@@ -55,6 +55,7 @@ def command(suite: str, out: str, options: Options, bounds: bool, no_bounds: boo
     crashes are only recorded.
     """
     from jugplan.lab.bench.benchmark import bench
+    from jugplan.lab.bench.comparing import NOISE_SECONDS
     from jugplan.lab.bench.progress import progress_bar
     from jugplan.lab.bench.report import NO_FIGURES
     from jugplan.lab.bench.summary import incident
@@ -70,6 +71,8 @@ def command(suite: str, out: str, options: Options, bounds: bool, no_bounds: boo
         say(json_line({"format": FORMAT, **counts, "wrong": wrong, "crashes": crashes, **files}))
     else:
         say(result, *(f"Crash: {line}" for line in crashes[:_MAX_CRASHES_SHOWN]))
+        if any(row.tied for row in result.standings):
+            say(f"A tie is a gap in total time within the noise: {NOISE_SECONDS} s, plus 1/N of the time for N seeds.")
         for line in wrong:
             click.secho(f"WRONG: {line}", file=stdout(), fg="red", bold=True)
     if not result.figures:
