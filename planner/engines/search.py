@@ -39,7 +39,7 @@ class Search(Evidence):
 
     def explain(self, task: Task) -> str:
         scope = "" if self.within is None else f" of at most {counted(self.within, 'move')}"
-        return f"the reference's exhaustive {task.objective.search_proof}{scope}"
+        return f"the reference's {task.objective.search_proof}{scope}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from jugplan.backends.dimacs import dimacs_lines
 from jugplan.model import Disagreement, InputError, Options, Task
 from jugplan.model.amounts import written
-from jugplan.model.assumptions import refuse_variant
+from jugplan.model.assumptions import ORDINARY_MOVES, refuse_variant
 from jugplan.model.wording import counted
 from jugplan.plugins import registry
 from jugplan.solving.encoding import AnyEncoding
@@ -107,7 +107,9 @@ def _formula(
     check_size(encoding, task, horizon, "only a shorter horizon would fit", (_DEFAULT_ENCODINGS[format],))
     costs = CostEncoding(task, encoding, options) if format == "cpsat" and not task.objective.counts_moves else None
     unrolling = costs.unrolling if costs else Unrolling(task, encoding, options, text=format == "text")
-    unrolling.if_too_large = "export a shorter horizon or --format pddl"
+    unrolling.if_too_large = "export a shorter horizon" + (
+        " or --format pddl" if ORDINARY_MOVES.holds_for(task) else ""
+    )
     builder: Any = unrolling.builder
     for literal in unrolling.at_most(horizon):
         builder.clause([literal])

@@ -69,7 +69,7 @@ class Unrolling:
         self.encoding = encoding.on(self.builder, task, capacities, options)
         self._move_encoding = move_encoding(self.builder)
         self.steps: list[Step] = []
-        self._reserved = {"levels": 0, "costs": 0}
+        self._reserved = {"levels": 0, "expressions": 0, "costs": 0}
         self._goals: dict[int, Lit] = {}
         self._amounts: dict[tuple[int, int, int], Lit] = {}
         self.pruning = [constraint(task, self.encoding) for constraint in active_pruning(task, encoding, options)]
@@ -88,7 +88,7 @@ class Unrolling:
         while len(self.steps) < horizon:
             self._add_step()
 
-    def reserve(self, what: Literal["levels", "costs"], largest_sum: int) -> None:
+    def reserve(self, what: Literal["levels", "expressions", "costs"], largest_sum: int) -> None:
         """Call this before adding integers that can add up to `largest_sum`. Raises TooLarge if CP-SAT could overflow.
 
         One constraint adds up the costs of all steps. None adds up all the levels, so they are allowed a larger total.
@@ -97,7 +97,7 @@ class Unrolling:
         reserved[what] += largest_sum
         fits = reserved["costs"] <= LARGEST_CPSAT_SUM and sum(reserved.values()) <= LARGEST_CPSAT_RANGES
         if self.encoding.backend.integers and not fits:
-            unit = written(task.amount(1) if what == "levels" else task.objective.amount(1))
+            unit = written(task.objective.amount(1) if what == "costs" else task.amount(1))
             is_priced = what == "costs" and task.objective.name == "price"
             raise TooLarge(
                 f"encoding: the {what} of all steps, in units of {unit}, can add up to more than CP-SAT's 64 bits "
@@ -204,7 +204,7 @@ class Unrolling:
         variables = self.builder.model.proto.variables
         first = len(variables)
         yield
-        self.reserve("levels", sum(max(map(abs, variables[new].domain)) for new in range(first, len(variables))))
+        self.reserve("expressions", sum(max(map(abs, variables[new].domain)) for new in range(first, len(variables))))
 
     def _new_levels(self, time: int) -> list[Jug]:
         capacities = enumerate(self.task.capacities)

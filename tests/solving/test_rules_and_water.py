@@ -63,7 +63,7 @@ def test_the_proof_names_the_reference_when_the_proof_is_dijkstras():
     # The solver finds the plan in 6 moves, but would need longer horizons to prove it cheapest.
     result = jugplan.solve(TOP_UP, encoding="cpsat", max_moves=6, cross_check="full")
     assert (result.status, result.cost, result.found_by, result.cross_check) == ("optimal", 5, "cpsat", "unfinished")
-    assert "the reference's exhaustive Dijkstra search" in result.proof
+    assert "the reference's Dijkstra search" in result.proof
     assert result.reason is None
 
 

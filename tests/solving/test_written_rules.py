@@ -1,5 +1,6 @@
 """Moves and goals that a puzzle writes as expressions, through the solver and the commands."""
 
+import io
 import json
 import pickle
 import random
@@ -152,6 +153,8 @@ def test_numbers_too_large_for_cpsat_leave_the_answer_to_the_search():
     puzzle = Puzzle([10**15] * 2, Goal(levels=[7, 9]), rule=rule, tap=False)
     assert "too large" in in_process.result(puzzle).reason
     assert in_process.result(puzzle, "search").cost == 2
+    with pytest.raises(jugplan.TooLarge, match="the expressions of all steps, .*; export a shorter horizon$"):
+        jugplan.export(puzzle, "cpsat", io.StringIO(), horizon=2)
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def command(
         warn(f"nothing was written: {limit}")
         return exits.LIMIT
     if format not in ("pddl", "cpsat") and not puzzle.task.objective.counts_moves:
-        warn("the formula asks only whether a plan exists; for the cost, use cpsat or pddl")
+        warn("the formula asks only whether a plan exists; for the cost, use --format cpsat")
     if files:
         click.echo(f"Wrote {' and '.join(map(str, files))}", err=True)
     return exits.SUCCESS
