@@ -36,6 +36,9 @@ def mark(plan, puzzle=JUGS):
         "| Action | A | B |\n|Fill B|0|5|\n|B -> A|3|2|\n|Empty A|0|2|\n|B -> A|2|0|\n|Fill B|2|5|\n"
         "|B -> A (A already had 2)|3|4|",
         "We have two jugs and want 4 litres.\n" + listed() + "\n\nSo it takes six steps, with 4 litres in a jug.",
+        "Target: 4 litres\n" + listed(),
+        "First, we name the jugs.\n" + listed() + "\n\nWe get 4 litres on the sixth step, in the second jug.",
+        "Here is one possible sequence of steps:\n" + listed() + "\n\nThe water we want is in the big one.",
     ],
 )
 def test_right_answers(plan):
@@ -53,6 +56,8 @@ def test_right_answers(plan):
         (6, " (there is room for only 1 litre)"),
         (6, " (which already holds two litres)"),
         (6, " (1 more litre)"),
+        (6, " (so there are already 4 litres in the second)"),
+        (6, " (goal: 4 litres)"),
         (6, ", which already has 2 litres."),
         (6, ". Only 1 litre fits, so 4 litres stay behind."),
         (6, "\n   - The small jug had 2 litres, so it takes just 1."),
@@ -121,11 +126,37 @@ def test_an_aside_with_a_false_number_is_refused(step, aside):
         "It takes one step at most.",
         "Hence the big jug holds 3 litres.",
         "So we end with 9 litres.",
+        "We get 4 litres on the fifth step.",
+        "We get 4 litres on the first step.",
+        "We get 4 litres on the second go.",
+        "We get 4 litres on the 5th go.",
+        "We get 4 litres at step no. 5.",
+        "That took 5.",
+        "Target: 7 litres",
+        "We get 4 litres at step number 5.",
+        "That was five short and easy steps.",
     ],
 )
 def test_a_remark_with_a_false_number_is_refused(remark):
     with pytest.raises(InputError, match=r"line 8 .* true of the plan"):
         read(f"{listed()}\n\n{remark}")
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["sixty", "twentyfive", "a dozen", "a thousand", "a single", "a couple of", "half", "the twelfth", "the thirteenth"]
+    + ["the fortieth", "-6", "X", "VII", "V", "05", "\N{FULLWIDTH DIGIT FIVE}", "⑤", "½", "五", "9" * 41],
+)
+def test_a_remark_with_a_number_that_cannot_be_read_is_refused(number):
+    with pytest.raises(InputError, match="line 8: cannot read the number"):
+        read(f"{listed()}\n\nSo it takes {number} steps.")
+
+
+@pytest.mark.parametrize("title", ["Here is a solution in {} steps:", "## Puzzle 12: a {}-step plan"])
+def test_a_count_in_a_title_must_be_true(title):
+    assert mark(f"{title.format(6)}\n{listed()}") == ("reached", 6, None)
+    with pytest.raises(InputError, match="true of the plan"):
+        read(f"{title.format(5)}\n{listed()}")
 
 
 def test_a_false_aside_does_not_choose_the_numbering():

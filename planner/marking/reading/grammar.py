@@ -5,7 +5,7 @@ Every word of a plan must be accounted for here. A word is left untagged only if
 """
 
 AXES = ("x", "y", "z")  # Textbooks call the levels so, in the order of the jugs.
-ORDINALS = ("first", "second", "third", "fourth", "fifth")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 NUMBER_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
@@ -109,7 +109,7 @@ Moment: start=(Start StateWord? (with | at | from)?) | result=(StateWord? Result
 Names: jug=Jug (',' jug=Jug){OTHERS}
 
 # Other things that an answer may say
-Steps: move | moves | step | steps | operations | pours | pourings | actions
+Steps: move | moves | step | steps | operations | pours | pourings | actions | turns
 Count: (total | minimum | min | number)* of? Steps (required | needed | taken)? (':' | '=' | is) value=NUMBER
     | (total (':' | of)? | in | takes | took)? value=NUMBER Steps !Jug (in total | total)?
 Subject: it | this | (the | this) (puzzle | problem | goal | target)
@@ -124,7 +124,7 @@ Success: yes | stop | success | done | solved | finished | complete | goal '!'? 
 Filler: Success | (we | you | i) (now | will)? (have | get | are left with)? | so | (this | which) !Verb
     | the? StateWord | Start StateWord? | '[' NUMBER ']' &END
     | (step | move) '#'? step=NUMBER &(':' | '.' | ')' | '-' | Verb) | step=NUMBER ('.' | ')' | ':') &Verb
-Caption: (action | move | operation) ':' | (goal | target) ':' Quantity | '(' pay '-' NUMBER ')'
+Caption: (action | move | operation) ':' | '(' pay '-' NUMBER ')'
 # In `pour B into A, filling A`, as in `which fills A`, the last words are no second move.
 Joiner: ',' !(filling | emptying) | ';' | then | and | next | now | first | finally | lastly | after that | while
 Definition: jug=(Called ('=' | ':' | is | be | as) (a | the)? Size Noun)
@@ -152,7 +152,7 @@ Sum: NUMBER Unit? Operation
 Named: NAME | Noun Label | !a LETTER | Rank (Noun | one)
 Mention: NAME | NUMBER ('-'? Unit Noun | '-' Unit | OneUnit &(and | ',')) | Noun LETTER | Rank Noun
 Risky: FillVerb | !(empty (Nouns | ',' | '.' | ')' | and | END)) EmptyVerb | !(move | pouring) PourVerb
-    | move (Water | Jug) | KIND | NoPlan | '->' | Called (to | into) Called | Tuple | thirty | forty | fifty | hundred
+    | move (Water | Jug) | KIND | NoPlan | '->' | Called (to | into) Called | Tuple
     | again | (once | NUMBER) more !Unit | (second | third | another) time | (do | back to) (Steps | the same)
 Report: Has | Success | Count | have | had | are | was | gives | will leave | leaves | leaving | left | room | space
     | fit | fits | remain | remains | remaining | needs | takes
@@ -165,7 +165,7 @@ Harmless: Jug | Noun | Nouns | Unit | Water | !stop Report | (Is | are | was) (a
     | the | its | this | that | which | there | we | us | you | our | they | both | all | everything | nothing | so
     | since | as | because | and | then | when | while | of | in | inside | for | at | up | down | behind | over | now
     | already | still | currently | only | just | exactly | precisely | more | additional | extra | right | be
-    | will | can | would | need | needed | want | wanted | required | desired | goal | target | amount | total | level
+    | will | would | need | needed | want | wanted | required | desired | goal | target | amount | total | level
     | capacity | top | brim | rim | brimming | full | unchanged | stay | stays | keeps | holding | containing | making
     | carefully | slowly | gently | completely | '-' | ',' | '.' | '!' | ';' | ':' | '(' | ')' | '[' | ']'
     | to !(NAME | LETTER | Noun | the Jug) | (left | us | you) with | (adding | moving) &Quantity | enough room
@@ -173,6 +173,9 @@ Harmless: Jug | Noun | Nouns | Unit | Water | !stop Report | (Is | are | was) (a
 Touches: Noun | Nouns | Named | LETTER | Water | it | (only | just) !NUMBER | NUMBER !(more? Unit)
 Renames: Is ','? &the Jug
 # What free text claims, and its numbers that are no amount
-Claim: level=Holding | skip=(Noun '#'? NUMBER !('-'? Unit) | NUMBER Nouns | one !('-'? more? Unit))
-    | count=(value=NUMBER (!Unit WORD)? Steps | (step | Steps WORD? (':' | '=' | is) WORD?) value=NUMBER !('-'? Unit))
+Claim: level=Holding | skip=(Noun '#'? NUMBER !('-'? Unit) | NUMBER Nouns | one !('-'? more? Unit | '.' | END))
+    | skip=((Rank | Unit) one | ORDINAL (Noun | Has) | in the ORDINAL (')' | ',' | '.' | and | END) | first (',' | we))
+    | count=(value=NUMBER (!Unit WORD)? Steps)
+    | count=(!one value=NUMBER ((!(Unit | NUMBER | the | these | ':' | '.') WORD)* Steps | (st | nd | rd | th) !Noun))
+    | count=((step | took | Steps (number | no '.' | '#' | WORD? (':' | '=' | is) WORD?)) value=NUMBER !('-'? Unit))
 """

@@ -198,6 +198,8 @@ class LineReader:
         if (title := self._phrases.title(bare)) and step and step[1]:  # `Step 2: Make room` begins no new plan.
             self._count_step(int(step[1]))
             return (Break.BLANK, *title[1:])
+        if title and self._phrases.holds("Steps", bare) and (remark := self._phrases.remark(bare)).counts:
+            return (*title, remark._replace(numbers=(), levels=()))  # `Puzzle 12 in only 5 steps:` must be 5 steps.
         return title
 
     def _remark(self, text: str, error: InputError) -> Statements:
@@ -206,7 +208,8 @@ class LineReader:
         """
         if self._step is not None and self._step_taken and text[0].isspace() and not _STEP_NUMBER.match(text):
             return (aside,) if (aside := self._phrases.aside(text)) else ()
-        if _STEP_NUMBER.match(text) or (self._begun and _LIST_ITEM_GOES_ON.match(text)):
+        is_list_item = _STEP_NUMBER.match(text) or (self._begun and _LIST_ITEM_GOES_ON.match(text))
+        if is_list_item or not (title := self._phrases.title(text)):
             return ()
         holds, refusal = self._phrases.holds, f"{self._place}: {error}"
         is_doubtful = holds("Doubt", text) or (not holds("Report", text) if self._begun else holds("Named", text))
@@ -215,7 +218,7 @@ class LineReader:
         remark = self._phrases.remark(text, refusal if is_doubtful else "")
         # Before the steps, `4 litres in B` may be the goal or a capacity, and need not be a level.
         remark = remark._replace(what=f"{self._place} ({remark.what})", levels=remark.levels if self._begun else ())
-        return (*title, remark) if (title := self._phrases.title(text)) else ()
+        return (*title, remark)
 
     def _sentence(self, text: str) -> Statements:
         if self._phrases.puzzle.task.places and "." not in text and (numbers := _DECIMAL_COMMA.search(text)):

@@ -34,6 +34,12 @@ _Phrases = tuple[tuple[str, ...], ...]
 _LONGEST_REMEMBERED = 600
 _BRACKETS = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
 _CLAUSE = re.compile(r"(?<=[.!;,])(?=(\W*\s.+?)(?:[.!](?!\w)|$))")  # From a punctuation mark to the sentence's end.
+_OTHER_NUMBER = re.compile(  # Ways to write a number that we do not read, such as `sixty`, `a dozen`, `VII` and `-4`.
+    r"(?<![^\W_])(?:(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)\w*|\w*(?:teenth|hundred|thousand|illion)\w*"
+    r"|eleventh|twelfth|penultimate|last (?:\w+ )?but|single|couple|pair|dozens?|half|quarters?|thirds|double|triple"
+    r"|nought|nil|minus|[ivx]{2,}|v|x(?= steps| moves)|a (?:litre|liter|gallon|pint|quart)|[-−][0-9]+)(?![^\W_])",
+    re.IGNORECASE,
+)
 CHANGES_PLAN = re.compile(
     r"\b(?:repeat\w*|twice|thrice|times|reversed?|backwards?|undo|redo|skip|omit|swap|instead|wrong|halfway)\b"
     r"|\d ?[x×](?! ?\d)|(?<!\d)[x×] ?\d",
@@ -104,15 +110,22 @@ class PhraseReader:
         line = self._sentence(text)
         claims = [node.children[0] for node in self._find("Claim", line.shape)]
         skipped = {at for node in claims if node.tag == "skip" for at in range(node.start, node.end)}
-        numbers = (number(word) for at, word in enumerate(line.words) if at not in skipped)
+        words = [word for at, word in enumerate(line.words) if at not in skipped]
+        odd_digits = [word for word in words if number(word) is None and any(map(str.isnumeric, word))]  # `05`, `½`
+        for word in (word for word in _OTHER_NUMBER.findall(text) + odd_digits if word.casefold() not in self._kept):
+            raise InputError(f"cannot read the number {quoted(word)}; write it in plain digits, or put // before it")
+        counts = [line.number(node.parts["value"]) for node in claims if node.tag == "count"]
         # In `5 litres in a jug`, the `a` is not jug A.
         levels = (node for node in claims if node.tag == "level" and line.source(node.parts["jug"]) != "a")
         return Remark(
             quoted(text.strip()),
             refusal,
-            numbers=tuple(value for value in numbers if value is not None),
+            numbers=tuple(value for value in map(number, words) if value is not None),
             levels=tuple(level for node in levels for level in line.stated(node.parts)),
-            counts=tuple(line.number(node.parts["value"]) for node in claims if node.tag == "count"),
+            counts=(
+                *counts,
+                *(ORDINALS.index(word) + 1 for word in words if word in ORDINALS and word not in self._kept),
+            ),
         )
 
     def aside(self, text: str) -> Remark | None:
