@@ -132,6 +132,7 @@ def test_an_aside_with_a_false_number_is_refused(step, aside):
         "We get 4 litres on the 5th go.",
         "We get 4 litres at step no. 5.",
         "That took 5.",
+        "So it takes twenty steps.",
         "Target: 7 litres",
         "We get 4 litres at step number 5.",
         "That was five short and easy steps.",

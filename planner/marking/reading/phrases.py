@@ -35,7 +35,7 @@ _LONGEST_REMEMBERED = 600
 _BRACKETS = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
 _CLAUSE = re.compile(r"(?<=[.!;,])(?=(\W*\s.+?)(?:[.!](?!\w)|$))")  # From a punctuation mark to the sentence's end.
 _OTHER_NUMBER = re.compile(  # Ways to write a number that we do not read, such as `sixty`, `a dozen`, `VII` and `-4`.
-    r"(?<![^\W_])(?:(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)\w*|\w*(?:teenth|hundred|thousand|illion)\w*"
+    r"(?<![^\W_])(?:(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)\w*|[a-z]*(?:teenth|hundred|thousand|illion)\w*"
     r"|eleventh|twelfth|penultimate|last (?:\w+ )?but|single|couple|pair|dozens?|half|quarters?|thirds|double|triple"
     r"|nought|nil|minus|[ivx]{2,}|v|x(?= steps| moves)|a (?:litre|liter|gallon|pint|quart)|[-−][0-9]+)(?![^\W_])",
     re.IGNORECASE,
@@ -111,9 +111,9 @@ class PhraseReader:
         claims = [node.children[0] for node in self._find("Claim", line.shape)]
         skipped = {at for node in claims if node.tag == "skip" for at in range(node.start, node.end)}
         words = [word for at, word in enumerate(line.words) if at not in skipped]
-        odd_digits = [word for word in words if number(word) is None and any(map(str.isnumeric, word))]  # `05`, `½`
-        for word in (word for word in _OTHER_NUMBER.findall(text) + odd_digits if word.casefold() not in self._kept):
-            raise InputError(f"cannot read the number {quoted(word)}; write it in plain digits, or put // before it")
+        for word in (*_OTHER_NUMBER.findall(text), *(word for word in words if any(map(str.isnumeric, word)))):
+            if number(word.casefold()) is None and word.casefold() not in self._kept:  # Such as `sixty`, `05` or `½`.
+                raise InputError(f"cannot read the number {quoted(word)}; write plain digits, or put // before it")
         counts = [line.number(node.parts["value"]) for node in claims if node.tag == "count"]
         # In `5 litres in a jug`, the `a` is not jug A.
         levels = (node for node in claims if node.tag == "level" and line.source(node.parts["jug"]) != "a")
