@@ -1,6 +1,6 @@
 """Play the moves of a written plan, and check the levels, amounts and counts that its writer states.
 
-A `Marking` does this under one guess at the writer's habits, a `Style`. readings.py compares several guesses.
+It works with one guess at the notation, such as that `fill 1` means the first jug. readings.py compares guesses.
 """
 
 from collections.abc import Collection, Sequence
@@ -30,40 +30,37 @@ from jugplan.reference.replay import replay
 from jugplan.reference.rules import after, water_shifted
 
 _MILLILITRES = {"m": 1, "l": 1000, "o": 30, "p": 480, "q": 960, "g": 3840}
-"""Millilitres in each unit, by its first letter: millilitre, litre, ounce, pint, quart and gallon.
-
-The last four are rounded, but the ratios between them are exact.
-"""
+"""Millilitres in a millilitre, litre, ounce, pint, quart and gallon. The last four are rounded, but in proportion."""
 
 
 class Style(NamedTuple):
-    """A guess at the writer's habits: how jugs are numbered, and how the levels beside the moves are meant."""
+    """A guess at a student's notation, such as whether `fill 1` means the first jug or the second."""
 
     numbering: Numbering
-    order: Sequence[int] | None = None  # Which jug each place in a row such as `(4, 5)` means. None for 0, 1, ...
+    order: Sequence[int] | None = None  # (1, 0) if `(4, 5)` gives the second jug first. None for the usual order.
     levels_before: bool = False  # Whether `fill B (0, 0)` gives the levels before the move, and not after it.
 
 
 class Marking:
-    """The result of reading a plan in one style. Call `read` with each line of the plan, and then `end`."""
+    """Plays a student's answer and records its mistakes. Call `read` with each line of the answer, and then `end`."""
 
     def __init__(self, puzzle: Puzzle, style: Style, units: Collection[str]) -> None:
         self._puzzle, self._task, self.style, self._units = puzzle, puzzle.task, style, units
         self.jugs = JugFinder(puzzle, style.numbering, style.order)
         self.says_unsolvable = False
         self.misstated: Mistake | None = None  # The first level, or count of moves, that the writer states wrongly.
-        self.confirmed = 0  # How often the writer stated all the levels rightly, before the first wrong statement.
-        # Text that was skipped, each with the error to give if the plan fails ("" for none).
+        self.confirmed = 0  # How many states, such as `(4, 5)`, the student wrote rightly before any wrong one.
+        # Skipped text, such as `Carry on until done`, each with the error to give if the plan fails ("" for none).
         self.remarks: dict[str, str] = {}
-        self._false_aside = ""  # The error to give for the first aside that is not true of its step.
-        self._on_plan: list[Remark] = []  # Remarks on the whole plan, which are checked when it is complete.
-        # A break is a title, comment or other place where the plan might begin again. For the first of each kind that
-        # we read on past, this holds where it is and how many moves came before it.
+        self._false_aside = ""  # The error for the first false remark, as in `fill B (which had 99 litres)`.
+        self._on_plan: list[Remark] = []  # Sentences such as `So it takes 6 steps`, to check after the last move.
+        # A title, `#` comment or blank line between two moves may begin a second attempt. For the first of each kind,
+        # this holds the next step's line and the number of moves before it, to settle that when the answer ends.
         self._passed: dict[Break, tuple[str, int]] = {}
         self._again_at = ""  # Where the writer last began to repeat the plan, such as "line 7".
         self._breaks: set[Break] = set()  # The titles, comments and blank lines met since the last step.
         self._earlier_moves: list[Move] = []
-        # Statements such as `6 moves`, each with where it stands and how many moves came before it.
+        # Each count that the student gives, such as `6 moves`, with its line and the number of moves written above it.
         self._counts: list[tuple[str, Count, int]] = []
         self._opening_jump: Line | None = None
         self._start_stated = False
@@ -71,11 +68,11 @@ class Marking:
 
     def _begin(self) -> None:
         self.walk = Walk(self._puzzle)
-        # A step may be written as a move (`fill B`), as the state that it leads to (`(0, 9)`), or as both. This says
-        # which one we have had for the last step, so that the other is not taken for a new step. None after both.
+        # A student may write one step as a move, `fill B`, as its result, `(0, 9)`, or as both. We note which of the
+        # two the latest step has had (None after both), so that `fill B` and then `(0, 9)` count as one step.
         self._last: Literal["move", "state", None] = None
         self._last_with_levels_before = 0
-        # Whether levels are written in front of their move, as in `(0, 0) fill B`. If so, some moves may go without.
+        # Whether the student puts levels in front of a move, as in `(0, 0) fill B`. If so, not every move needs them.
         self._levels_stand_ahead = False
 
     def read(self, line: Line) -> None:
@@ -127,7 +124,7 @@ class Marking:
             case Break():
                 self._breaks.add(statement)
             case Count():
-                # Keep only the first ten stated counts and the latest, so that a long answer cannot fill the memory.
+                # Of lines such as `6 moves`, keep the first ten and the latest, so a huge answer cannot fill memory.
                 self._counts[10:] = [(line.place, statement, len(self.walk.moves))]
             case NoPlan():
                 self.says_unsolvable = True
@@ -142,7 +139,8 @@ class Marking:
         # same ordinary move twice running is never legal, so we take it as one step.
         may_restate = walk.moves and (action.restates != "no" or self._last == "state")
         if may_restate and self._task.rule and action.restates != "yes" and not walk.illegal:
-            # But a rule's move may be legal twice running, and two different moves may lead to the same state.
+            # A puzzle may add its own moves, such as `tilt A B`, which can be legal twice running. If such a move also
+            # explains the step just played, we cannot tell whether the student means one step or two.
             move = self.jugs.move(action, walk, walk.state)
             is_plain = move.is_ordinary and move == walk.moves[-1]
             if not is_plain and after(self._task, walk.before, move) == walk.state:
@@ -157,20 +155,21 @@ class Marking:
             try:
                 self._play([self.jugs.move(action, walk, walk.state)])
             except InputError as error:
-                # Words such as `pour 3 litres into B` need the levels to show which jug is meant. After an illegal move
-                # the levels are unknown, so such a line is no reason to refuse the plan.
+                # In `pour 3 litres into B`, only the levels show which jug pours. After an illegal move they are
+                # unknown, so ignore the unclear line: the student should hear about the illegal move.
                 if isinstance(error, Misfit) or not walk.illegal:
                     raise
         if not walk.illegal and (cause := self._false_claim(action, walk.moves[-1])):
-            if self._task.rule:  # `pour A into B until A has 13` may well be the writer's words for a rule's move.
+            # If the puzzle adds its own moves, `pour A into B until A has 13` may mean one, so do not mark it wrong.
+            if self._task.rule:
                 raise InputError(f"as an ordinary move, {cause}; if a move of the rule is meant, write it by its name")
             walk.reject_last(cause)
 
     def _play(self, moves: list[Move]) -> None:
         comment, start = self._passed.get(Break.COMMENT), self._task.start
         if comment and comment[1] == len(self.walk.moves) and after(self._task, start, moves[0]) == start:
-            # A `#` comment came just before this move, and might have begun a second attempt. But the move would change
-            # nothing at the start, so no attempt begins with it, and the plan simply goes on.
+            # A comment such as `# make room` might begin a second attempt. But if the next move would do nothing as a
+            # first move, like `empty A` when A starts empty, the student must be going on with the same plan.
             del self._passed[Break.COMMENT]
         self.walk.play(moves)
         self._last, self.jugs.it = "move", None if moves[-1].jugs[1:] else moves[-1].jugs[0]
@@ -182,9 +181,9 @@ class Marking:
             return False
 
     def _false_claim(self, action: Action, move: Move) -> str | None:
-        """Why the move just played is not what the writer says, or None if it is.
+        """Say how the move just played differs from the student's description of it, or return None if it does not.
 
-        The writer may state an amount, as in `pour 3 litres from A into B`, or an ending, as in `until B is full`.
+        The student may give an amount, as in `pour 3 litres from A into B`, or an ending, as in `until B is full`.
         """
         walk, cause = self.walk, None
         is_capacity = action.loose and self._puzzle.capacities[move.jugs[0]] == action.amount
@@ -203,7 +202,7 @@ class Marking:
         return cause
 
     def _differ(self, stated: Units, true: int) -> bool:
-        """Whether a stated amount differs from the true one.
+        """Whether an amount of water that the student wrote differs from the true one.
 
         Raises InputError if it would be right in another unit, such as 4000 ml for a true 4. A puzzle's capacities have
         no unit, so we can neither convert the amount nor call it wrong.
@@ -213,7 +212,7 @@ class Marking:
             raise InputError("an amount seems to be in another unit than the capacities; give it in the puzzle's unit")
         return stated != true
 
-    # Checking the stated levels
+    # Checking the water levels that the student writes, such as `(4, 5)`
 
     def _levels(self, line: Line, levels: Levels) -> None:
         role, stated, start = levels.role, self.jugs.levels(levels.levels), self._task.start
@@ -250,9 +249,9 @@ class Marking:
         return self._last_with_levels_before < len(self.walk.moves) and not is_result
 
     def _agrees(self, line: Line, stated: dict[int, Units], step: int, state: State) -> bool:
-        """Whether the stated levels match `state`, the true levels at move number `step` (0 for the start).
+        """Whether the levels that the student wrote, as in `A=4, B=5`, match the true `state` at move number `step`.
 
-        The first mismatch is kept in `misstated`. Until then, each whole state after the start counts in `confirmed`.
+        Also records the first wrong level, to tell the student, and counts the right states that came before it.
         """
         wrong = next((jug for jug, level in stated.items() if self._differ(level, state[jug])), None)
         if wrong is None:
@@ -268,16 +267,18 @@ class Marking:
         self._before_step(line)
         self.walk.step_to(state)
         for level, capacity in zip(state, self._task.capacities, strict=True) if self.walk.illegal else ():
-            # Raises InputError if the level is a full jug in another unit, such as 4000 ml.
+            # The student wrote a state that cannot come next, such as `(0, 5000 ml)` for a jug of 5. If that is just a
+            # full jug in another unit, the step may be right, so this call refuses the answer and gives no mark.
             self._differ(level, capacity)
         self.confirmed += not (self.misstated or self.walk.illegal)
         self._opening_jump = None if self.walk.moves or self._start_stated else line
         self._last, self.jugs.it = "state", None
 
     def _describes_puzzle(self, levels: Levels, stated: dict[int, Units], whole: tuple[Units, ...] | None) -> bool:
-        """Whether levels written before the first move are no state, but the goal or the capacities (`A: 3 litres`)."""
+        """Whether amounts above the first move only restate the puzzle, as `Goal: (0, 4)` or `Jug A: 3 litres` do."""
         changed = sum(level != self._task.start[jug] for jug, level in stated.items())
-        # An ordinary move fills at most one jug, but a rule's move may fill several.
+        # `A: 3, B: 5` for empty jugs of 3 and 5 gives the capacities, since no fill or pour fills both at once. But if
+        # the puzzle adds a move of its own that does, the line may be the student's first step.
         may_be_state = changed < (2 if whole else 1) or (self._task.rule and whole and self.walk.moves_to(whole))
         is_labelled = levels.role == "noted" and all(jug for jug, _ in levels.levels)
         if may_be_state or not is_labelled or not set(stated.values()) <= set(self._task.capacities):
@@ -286,10 +287,13 @@ class Marking:
             self.jugs.jug(Jug("index", jug, self._task.amount(int(level))))
         return True
 
-    # Checking the free text that is passed over
+    # Checking the student's sentences that hold no move, such as `So it takes 6 steps`
 
     def check_remarks(self) -> None:
-        """Raise InputError if text that was passed over may change the mark."""
+        """Raise InputError if a skipped sentence has a false number, or may hold the moves that a failed plan lacks.
+
+        Examples are `So it takes 5 steps` after six moves, and `Carry on until done` after an unfinished plan.
+        """
         is_reached = self.walk.verdict == "reached"
         if not is_reached and (refusal := next(filter(None, self.remarks.values()), None)):
             raise InputError(refusal)
@@ -300,9 +304,10 @@ class Marking:
                 raise InputError(f"{remark.what} does not seem to be true of the plan; correct it, or put // before it")
 
     def _is_true(self, remark: Remark) -> bool:
-        """Whether each number is a capacity, or is a level, the room left or the water shifted at the last step.
+        """Whether every number in a student's remark, such as `(which already has 2 litres)`, fits the moves so far.
 
-        A remark on the whole plan speaks of the start or the end. It may also give the moves, cost or goal total.
+        It fits if it is a capacity, or a level, the room left or the water shifted at the latest move. A remark on the
+        whole plan may also give the starting levels, the number of moves, the cost or the goal's total.
         """
         task, walk, on_plan = self._task, self.walk, remark.about == "plan"
         states = [walk.state, task.start if on_plan else walk.before]
@@ -314,7 +319,7 @@ class Marking:
         if on_plan:
             true |= {*counts, task.objective.amount(walk.cost), self._puzzle.goal and self._puzzle.goal.total}
         for said, level in remark.levels:
-            # Which jug `it` or a bare number means is not known here, so such a level counts only as a number.
+            # `B has 4` must be true of B. In `it has 4` or `jug 1 has 4` the jug is unclear, so any true 4 will do.
             if said and said.kind in ("index", "size"):
                 jug = self.jugs.jug(said)
                 if self.jugs.level(jug, level) not in [state[jug] for state in states[: 1 if on_plan else 2]]:
@@ -324,22 +329,22 @@ class Marking:
     # Checking stated counts, such as `6 moves`
 
     def _look_for_counts(self, line: Line) -> None:
-        """Take back a first line such as `6 19` that was read as a state, if it turns out to be two counts.
+        """Decide whether an answer's first line, such as `6 19`, means 6 moves that shift 19 litres, not two levels.
 
-        Some programming contests ask for the number of moves and the water moved on the first line. We read it so if no
-        move leads to that state, and the next step is a move with no levels beside it.
+        Some programming contests ask for those two totals first. We take them as totals if no first move gives those
+        levels, and the next step is a move with no levels beside it.
         """
         if (jump := self._opening_jump) and (kinds := {Action, PlainMoves, Levels} & set(map(type, line.statements))):
             self._opening_jump, pair = None, TWO_NUMBERS.fullmatch(jump.text)
-            # Each move shifts at least one unit of water, so a true count of moves is at most the water moved.
+            # `19 6` cannot mean 19 moves that shift 6 litres, since each move shifts at least one.
             if pair and Levels not in kinds and int(pair[1]) <= int(pair[2]):
                 self._counts.append((jump.place, Count(int(pair[1]), int(pair[2])), 0))
                 self._begin()
 
     def _false_count(self, place: str, count: Count, moves_before: int) -> Mistake | None:
         walk, moves = self.walk, len(self.walk.moves)
-        # A stated count is right if it is the number of all moves, or of the moves written before it. If the writer
-        # listed the start, it may also be the number of states, which is one more.
+        # A student's `6 steps` is right if the plan has six moves, or six are written above that line. It is also right
+        # for five moves if the student listed the starting levels, since many count those as a step.
         if count.moves not in (moves, moves_before or moves, moves + self._start_stated):
             return Mistake(moves, f"{place} gives the number of moves as {count.moves}, but the plan has {moves:,}")
         if count.water is not None:
@@ -354,11 +359,10 @@ class Marking:
     # Noticing that the plan is written a second time, as in a closing summary
 
     def _break_at_start(self, line: Line, start: Levels) -> Break:
-        """The start levels appear again in mid-plan. Returns SUMMARY if the plan is surely being repeated, or else
-        LINE.
+        """Decide whether a student who writes the starting levels again, such as `(0,0)`, is repeating the whole plan.
 
-        It is sure if they open a new paragraph, or open a line of states, as in `(0,0) -> (0,9) -> (4,5)`, that has
-        more states than the plan so far has moves. Otherwise the plan may just have come back to the start.
+        Returns SUMMARY for yes: they open a paragraph, or a line like `(0,0) -> (0,9) -> (4,5)` with more states than
+        there were moves so far. Otherwise returns LINE, since the moves may just have led back to the start.
         """
         steps = [statement for statement in line.statements if isinstance(statement, Action | Levels)]
         is_path = Action not in map(type, steps) and len(steps) > len(self.walk.moves)
@@ -367,9 +371,9 @@ class Marking:
         return Break.SUMMARY if is_sure else Break.LINE
 
     def _before_step(self, line: Line) -> None:
-        """Decide whether the title, comment or blank line before this step begins the plan again.
+        """Go back to the starting levels if the student is writing the plan out a second time from this line on.
 
-        It does after `Summary:`, or after a title or `#` comment once the goal is reached. Otherwise the plan goes on.
+        We assume so after `Summary:`, and after a title or `#` comment once the goal has been reached.
         """
         walk, surest = self.walk, max(self._breaks, default=None)
         self._breaks.clear()
@@ -388,7 +392,7 @@ class Marking:
             raise Misfit(f"{self._again_at} seems to begin a second, different plan, and check takes one plan")
 
     def _check_breaks(self) -> None:
-        """Raise InputError if we read on past a title, comment or line break at which the plan may have begun again.
+        """Raise InputError if we cannot tell whether the student went on or started again after a title or new line.
 
         For example, the same three moves on each of two lines may be a plan of six moves, or one plan written twice.
         """
@@ -398,11 +402,11 @@ class Marking:
             if kind >= Break.COMMENT:
                 raise InputError(f"{place} may begin a second attempt; {advice}")
             first, second, third = (walk.moves[n * count : (n + 1) * count] for n in range(3))
-            # The plan may be written twice if the moves after the break repeat those before it. So may a list of states
-            # that turns illegal right at the break, by jumping back to an early state.
+            # The student may have written the plan twice if the same moves follow a blank or new line. The same goes
+            # for states: `(0,9) (4,5)` on each of two lines looks like an illegal step from (4,5) back to (0,9).
             may_repeat = second == first or (count > 1 and walk.illegal and not second)
-            # We still take it as one plan if the moves come a third time, since plans often go round in cycles, or if
-            # two lines of moves are alike and the goal is reached only with the second.
+            # `fill A, pour A B` on each of two lines is one plan if only the second line reaches the goal. Moves that
+            # come three times are one plan too, since plans often go round in cycles.
             is_needed = kind == Break.LINE and walk.verdict == "reached" and (walk.first_reached or 0) > count
             if may_repeat and third != first and not is_needed:
                 raise InputError(f"cannot tell whether {place} repeats the plan or continues it; {advice}")

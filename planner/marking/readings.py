@@ -1,4 +1,4 @@
-"""Choose how to read a written plan, by playing it under each guess and keeping the one that fits best.
+"""Work out a student's notation, by playing the answer once for each possible meaning and keeping the best fit.
 
 `fill 1` may mean the first jug, the second, or the jug of capacity 1. The levels beside a move may be those before or
 after it, and may list the jugs in another order.
@@ -23,16 +23,16 @@ _DESCRIPTIONS: dict[Numbering, str] = {
     "from-1": "counts jugs from 1",
     "capacity": "calls jugs by their capacity",
 }
-# This many characters or moves are read before any limit is checked, so that a short plan always gets a verdict.
+# Read this many characters or moves before checking the time and memory limits, so a short answer always gets a mark.
 _ALWAYS_READ = 2_000
-_MEGABYTES_AT_START = 50  # Memory taken before any plan is read: Python, jugplan and its cache of phrases.
-# Memory for each move of a plan: three 8-byte pointers to it (in a list, its tuple, and the legal moves), plus slack.
+_MEGABYTES_AT_START = 50  # An allowance for Python and jugplan themselves, taken off the user's memory limit.
+# To keep a huge answer within the memory limit, allow for each move an 8-byte pointer in three lists, plus slack.
 _BYTES_PER_MOVE = 26
 
 
 class Reading(NamedTuple):
     marking: Marking
-    numbering: Numbering | None  # What a number such as the 1 in `fill 1` was taken to mean. None if there is none.
+    numbering: Numbering | None  # What the 1 in `fill 1` was taken to mean. None if no jug is called by a number.
     notes: tuple[str, ...] = ()
 
 
@@ -93,10 +93,10 @@ class _Reader:
         return first + "".join(f". If the plan {_description(other)}, add {_flag(other)}" for other in others)
 
     def _fitting(self, numbering: Numbering) -> list[Marking]:
-        """Play the plan with its jug numbers read by `numbering`, and its levels read in whichever way fits best.
+        """Play the student's answer with one meaning for jug numbers, such as that `fill 1` fills the first jug.
 
-        Returns a list of that one marking, or [] if the numbering makes no sense, as when it names a jug that is not
-        there.
+        If levels such as `(0, 5)` come out wrong, try them as the levels before each move, and in other jug orders.
+        Returns [the best result], or [] if the meaning is impossible, as for `fill 2` with only jugs 0 and 1.
         """
         try:
             marking = self._played(Style(numbering))
@@ -110,10 +110,10 @@ class _Reader:
         return [marking]
 
     def _in_best_order(self, marking: Marking, mistake: int) -> Marking:
-        """Try reading rows such as `(5, 0)` with the jugs in other orders. Returns `marking` if none is clearly better.
+        """Mark the answer again with the jugs in other orders, since a student may write `(5, 0)` for our `(0, 5)`.
 
-        An order is better if it has no mistake, or none until at least two states after state number `mistake`. Raises
-        InputError if several are, or if fewer than two stated states support the best.
+        `marking` first goes wrong at state number `mistake`, and is kept unless another order stays right for two more
+        states, or to the end. Raises InputError if such orders tie, or the best matches fewer than two written states.
         """
         jugs = tuple(self._puzzle.task.jugs)
         by_size = tuple(sorted(jugs, key=self._puzzle.capacities.__getitem__))
@@ -125,10 +125,10 @@ class _Reader:
         return fitting[0] if fitting else marking
 
     def _tried(self, style: Style, for_hint: bool = False) -> list[Marking]:
-        """Play the plan in this style. Returns a list of the one marking, or [] if the plan cannot be read that way.
+        """Play the student's answer under one guess at its notation. Returns [the result], or [] if it makes no sense.
 
-        With `for_hint`, the result only serves for advice. So reaching a time or memory limit gives [] too, not an
-        error.
+        `for_hint` means that the answer already has its mark, and we only seek a tip such as "add --numbering from-1".
+        Running out of time or memory then gives [] too, so that the mark is not lost.
         """
         reserved = self._bytes
         with suppress(InputError, *([LimitReached] if for_hint else [])):
@@ -169,9 +169,9 @@ def _notes(marking: Marking, puzzle: Puzzle) -> Iterator[str]:
 
 
 def _best(markings: list[Marking]) -> list[Marking]:
-    """The markings that fit the writer's levels best, which are those with the most states stated rightly.
+    """Given one answer marked under several guesses at its notation, keep those where most written states are right.
 
-    Among them, one that finds a wrong statement is dropped if another gets further before its first mistake.
+    Of those, drop a guess that makes a written level or count wrong, if another gets further before its first mistake.
     """
     most = max(marking.confirmed for marking in markings)
     markings = [marking for marking in markings if marking.confirmed == most]
@@ -180,7 +180,7 @@ def _best(markings: list[Marking]) -> list[Marking]:
 
 
 def _first_mistake(marking: Marking) -> int | None:
-    """The number of the first state that is stated wrongly or reached illegally, with the start as 1; or None."""
+    """Where the student first gives a wrong level, count or move: 1 for the start, 2 for move 1; None if nowhere."""
     mistake = marking.misstated or marking.walk.illegal
     return mistake and mistake.step + 1
 
