@@ -1,9 +1,11 @@
 """Make the steps of a plan agree with an equation such as 6 = 2×9 − 3×4, so that a move too many fails at once.
 
-At each time, a jug's *colour* says which of the goal's amounts it is helping to make, if any (counts.py). A move leaves
-one jug empty or full. Before the move, that jug has the colour of the jug, tap or drain at the move's other end; only
-it may then change colour. If it is left full, the step is a *plus* for its new colour and a *minus* for its old one. If
-it is left empty, it is the other way round. Above, the 9 has 3 pluses for the 6's colour, and the 4 has 5 minuses.
+At each time, a jug's *colour* says which of the goal's amounts it is helping to make, if any (counts.py). Water flows
+only between jugs of one colour. The tap and the drain have the colour that stands for no amount.
+
+Each move leaves one jug empty or full, and only that jug may then change colour. A full jug carries water from its old
+colour to its new one, so the move counts as a *minus* for the old colour and a *plus* for the new. For an empty jug it
+is the other way round. In the equation above, the 9 has 3 pluses for the 6's colour, and the 4 has 5 minuses.
 """
 
 from collections import defaultdict
@@ -27,18 +29,18 @@ class Colours:
     """
 
     def __init__(self, unrolling: Unrolling, fixed: OperatorCounts | None = None) -> None:
-        """`fixed` gives the equation that the plan must follow, if there is one. With 6 = 2×9 − 3×4, the 9 may only add
-        jugfuls to the 6, and the 4 may only take them away.
+        """`fixed`, if given, says how often the plan must leave each jug empty or full. No variables are then made for
+        the pluses and minuses (see the top of this file) that it rules out.
         """
         self._unrolling, self._builder, self._fixed = unrolling, unrolling.builder, fixed
         self._jugs, self._colours = unrolling.task.jugs, range(len(coloured_amounts(unrolling.task)) + 1)
         self._counts_minuses = not fixed or len(self._colours) > 2
-        """Whether to count the moves that take from an amount, as well as those that add to one. With fixed counts for
-        a single amount there is no need: taking from it is counted as adding to the rest of the water."""
+        """Whether to count each jug's minuses as well as its pluses. With fixed counts and only two colours there is no
+        need, because a minus for one colour is a plus for the other."""
         self._colourings = [self._new_colouring(0)]
         self._tallies: dict[int, defaultdict[Cell, list[Lit]]] = {1: defaultdict(list), -1: defaultdict(list)}
-        """`_tallies[1][jug, colour]` has a literal for each step, true if that step counts as the jug adding water to
-        the goal's amount number `colour`. `_tallies[-1]` is the same for taking water away."""
+        """`_tallies[1][jug, colour]` has a literal for each step, true if the step is a plus for that jug and colour,
+        as defined at the top of this file. `_tallies[-1]` is the same for minuses."""
 
     @classmethod
     def fix_counts(cls, unrolling: Unrolling, counts: OperatorCounts) -> None:
@@ -71,8 +73,8 @@ class Colours:
             for jug, colour in product(self._jugs, self._colours):
                 builder.implies([self._colourings[0][jug][colour]], [counts.first[jug][colour]])
                 builder.implies([self._colourings[horizon][jug][colour]], [counts.last[jug][colour]])
-                # A plan may add a jug's water to an amount more often than an equation like 6 = 2×9 − 3×4 needs. It
-                # must then take it away as many extra times. Each extra addition uses up one move of the `horizon`.
+                # A plan may give a jug more pluses for a colour than the equation needs, if as many extra minuses
+                # cancel them. Each extra plus uses up one of the `horizon` moves.
                 spares.append(model.new_int_var(0, horizon, f"spare moves of jug {jug}, colour {colour}"))
                 for sign, needed in ((1, counts.pluses), (-1, counts.minuses)):
                     model.add(sum(self._tallies[sign][jug, colour][:horizon]) == needed[jug, colour] + spares[-1])
@@ -115,7 +117,8 @@ class Colours:
     ) -> None:
         """Link the jugs' colours `before` and `after` the step. A colour says which goal amount a jug helps to make.
 
-        The two jugs in a pour start with the same colour. Only the jug that is left empty or full may change colour.
+        Both jugs in a pour must have the same colour just before it. A jug keeps its colour unless this step's move
+        leaves it empty or full.
         """
         builder = self._builder
         shared = one_colour(builder, self._colours, f"move @{step.time}")
@@ -130,10 +133,10 @@ class Colours:
                 builder.implies([after[jug][colour]], [before[jug][colour], emptied[jug], filled[jug]])
 
     def _tally(self, step: Step, sign: int, causes: list[tuple[list[Lit], Colouring]]) -> None:
-        """Record which jug, in this step, adds to (`sign` 1) or takes from (`sign` -1) which amount of the goal.
+        """Add literals that say for which jug and colour this step is a plus (`sign` 1) or a minus (`sign` -1).
 
-        Each cause is one way for that to happen. It pairs a literal for each jug, such as "is left full", with the
-        literals that say which amount each jug is helping to make.
+        `causes` lists the ways in which that can happen. For example, the cause `(filled, after)` means that the step
+        counts for the jug that it leaves full, and for the colour which that jug has afterwards.
         """
         builder, word, tallied = self._builder, "plus" if sign > 0 else "minus", []
         is_counted = sign > 0 or self._counts_minuses

@@ -1,8 +1,8 @@
-"""Look for the plan of least cost, where that is not the number of moves.
+"""Look for the cheapest plan when the cost is something other than the number of moves, such as the water poured.
 
-The cheapest plan of the first possible length need not be the cheapest of all, so deepening goes on until no longer
-plan can be cheaper. A best plan repeats no state, and no move has a negative cost. So once every path of K moves that
-repeats no state costs at least as much as the plan in hand, that plan is best.
+A longer plan may be cheaper, so the search goes on to greater lengths after it finds a plan. A best plan repeats no
+state, and no move has a negative cost. So the search can stop once every sequence of K moves from the start either
+repeats a state or already costs as much as the best plan found, and all shorter lengths have been tried.
 """
 
 from collections.abc import Generator, Iterator
@@ -146,8 +146,8 @@ class CostEncoding:
         most = max((price(move) + task.rate(move) * max(water, 1) for move in task.moves), default=0)
         for time in range(len(self._charges), len(unrolling.steps)):
             step, before, after = unrolling.steps[time], unrolling.levels[time], unrolling.levels[time + 1]
-            # CP-SAT's sums must fit in 64 bits. Each step adds one move's greatest cost to the largest sum. The first
-            # adds it twice, since the equation that defines a step's cost has a term that large on each side.
+            # The sum of all steps' costs must fit in 64 bits, so reserve `most` for each step. Reserve it twice for the
+            # first step, since the equation for `charge` below can have a term that large on each side.
             unrolling.reserve("costs", most if time else 2 * most)
             charge = model.new_int_var(0, most, f"cost @{time + 1}")
             model.add(charge == 0).only_enforce_if(step.idle)

@@ -1,8 +1,9 @@
 """A lower bound on a plan's cost, from the cheapest equation for the goal. docs/bounds.md proves it.
 
-An equation such as 6 = 2×9 − 3×4 says how often each jug must be left full or empty (counts.py). Each time costs at
-least the lowest price of such a move. It also says how much water must be poured, at no less than the lowest cost per
-unit. For least water poured, with tap, drain, no restrictions and a goal on one jug, some plan costs just this.
+An equation such as 6 = 2×9 − 3×4 says how often each jug must be left full or empty (counts.py), and how much water
+must be poured. The bound charges those moves at their lowest prices, and that water at the lowest cost per unit.
+
+With tap, drain, no restrictions and a goal on one jug, the bound on the water poured is exact.
 """
 
 from collections.abc import Generator, Iterable, Iterator
@@ -34,7 +35,7 @@ class BoundOnCost(NamedTuple):
     counts: OperatorCounts | None = None
     """How often each jug is left empty or full, in the shortest solution that costs `bound.cost`. None if not found."""
     needless_pours: frozenset[Move] = frozenset()
-    """The pours that a plan which follows `counts` should avoid, because they would pour more water than is needed."""
+    """The pours that `counts` does not need. We first seek a plan without them, as they add to the water poured."""
 
 
 def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) -> Iterator[Attempt | BoundOnCost]:
@@ -43,7 +44,7 @@ def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) 
     Yields a record of each call to CP-SAT, and each better bound, which is credited to the engine named `by`.
     """
     tariff, from_tap = _LowestCharges(task), least_cost_of_water(task)
-    # Start from a low guess at the cost: that of carrying one jugful for every four moves. Plans seldom carry fewer.
+    # The first limit is a low guess: that a jug is filled and emptied once in four moves. Most plans do so more often.
     ceiling = max(tariff.of_a_load * fewest_moves // 4, 1)
     while (horizon := tariff.most_moves(ceiling)) is not None:
         priced = _PricedCounts(task, options, tariff, ceiling, horizon)
@@ -65,7 +66,7 @@ def least_cost_counts(task: Task, options: Options, fewest_moves: int, by: str) 
 class _LowestCharges:
     """The lowest price of a move into each jug and out of it, and the lowest cost per unit of water of any pour.
 
-    A *load* is one jugful: the jug is made full, and later empty. `of_a_load` is the least that carrying one costs.
+    A *load* is one jugful. `of_a_load` is the lowest price to fill and empty a jug, plus the least cost to pour a load.
     """
 
     def __init__(self, task: Task) -> None:
@@ -117,7 +118,8 @@ class _PricedCounts:
     def needless_pours(self) -> frozenset[Move]:
         """The pours that the equation just found has no use for. In 6 = 2×9 − 3×4, the 4 need never pour into the 9.
 
-        A pour is of use only if, to make one of the goal's amounts, its source must lose water and its target gain it.
+        That equation has the 9 pour out 12 units and the 4 receive them. A pour is needed only if it goes from such a
+        giver to such a receiver, in the equation for one of the goal's amounts.
         """
         gains = {cell: self.builder.value(gain) for cell, gain in self._gains.items()}
         needed = {
@@ -131,9 +133,9 @@ class _PricedCounts:
         """An expression for the least that the moves cost in fixed prices, leaving out costs per unit of water."""
         counts, charges = self.counts, []
         for jug, colour in counts.pluses:
-            # Half of the moves counted for a jug leave it full, and half leave it empty. An odd one out depends on
-            # whether the jug starts or ends as part of the amount. In 6 = 2×9 − 3×4, the 9 has 3 moves and ends with
-            # the 6, so it is left full (3 + 1) / 2 = 2 times, and empty (3 - 1) / 2 = 1 time.
+            # The moves counted here leave the jug full and empty by turns. `ends` is 1 if it is left full once more
+            # than empty, and -1 if once less. In 6 = 2×9 − 3×4, the 9 has 3 moves and ends with the 6, so it is left
+            # full (3 + 1) / 2 = 2 times, and empty (3 - 1) / 2 = 1 time.
             ends = counts.last[jug][colour] - counts.first[jug][colour]
             for price, twice in ((tariff.to_fill[jug], ends), (tariff.to_empty[jug], -ends)):
                 if price:

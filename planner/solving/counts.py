@@ -1,12 +1,13 @@
 """Operator counts: how often a plan must leave each jug empty or full. docs/bounds.md has the proof.
 
-Each amount that the goal names has a *colour*. One more colour, the last, stands for the tap, the drain and the jugs
-that the goal leaves free. An amount is always made of whole multiples of the capacities, plus some of the starting
-water. Those multiples say how often each jug must bring its capacity to that colour or take it away, and each time
-takes a move. So the counts alone can refute a horizon, in a model whose size does not grow with the horizon.
+Any amount that a plan makes is a sum of whole multiples of the capacities, plus some of the start levels. For example,
+jugs of 4 and 9 can make 6 = 2×9 − 3×4. That is 2 *loads* (jugfuls) of the 9 and -3 loads of the 4: the 9 is left full
+twice and empty once, and the 4 full three times and empty twice. No equation needs fewer than these 8 moves. So
+counting alone can rule out a plan length, in a model whose size does not grow with that length.
 
-For example, jugs of 4 and 9 make 6 as 2×9 − 3×4. That takes 2 *loads* of the 9 and -3 loads of the 4: the 9 is left
-full twice and empty once, and the 4 full three times and empty twice. No equation needs fewer than these 8 moves.
+Each amount in the goal has a *colour*, and a jug has that colour while it helps to make the amount. The last colour is
+for the tap, the drain and all other jugs. A move is counted for the jug that it leaves empty or full, as a *plus* or
+*minus* for a colour (colours.py). Above, the 9 has 3 pluses for the 6's colour, and the 4 has 5 minuses.
 """
 
 from collections.abc import Sequence
@@ -25,11 +26,11 @@ if TYPE_CHECKING:
     from jugplan.backends.cpsat import CpSatBuilder
 
 _GROWTH_OF_WORK = 16
-"""When the goal cannot be made within a limit on moves or cost, the limit is raised to give the solver about this many
-times as many candidates. A larger factor takes fewer calls, but the last goes further past the optimum."""
+"""When no equation for the goal fits a limit on moves or cost, the limit is raised so that about this many times as
+many equations are in range. A larger factor needs fewer solver calls, but overshoots the optimum by more."""
 
 Cell = tuple[int, int]
-"""(jug, colour), where the colour is the index of one of the goal's amounts, or one more for all other water."""
+"""(jug, colour). If the goal has two amounts, colours 0 and 1 stand for them, and colour 2 for neither."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,12 @@ class OperatorCounts:
     """How often a plan leaves each jug empty or full, but not in what order."""
 
     first: tuple[int, ...]
-    """For each jug, the index of the goal's amount that its start water goes into. One past the last means none."""
+    """For each jug, which of the goal's amounts it helps to make at the start. With two amounts, 2 means neither."""
     last: tuple[int, ...]
-    """For each jug, the index of the goal's amount that it ends with. One past the last means none."""
+    """For each jug, which of the goal's amounts it holds at the end. With two amounts, 2 means neither."""
     net: dict[Cell, int]
-    """The moves that each jug spends on each of the goal's amounts, negative if it takes water away. In 6 = 2×9 − 3×4,
-    the 9 has 3 (left full twice and empty once), and the 4 has -5 (left full three times and empty twice)."""
+    """How many moves each jug needs for each amount, negative if the equation subtracts the jug's capacity. In
+    6 = 2×9 − 3×4, the 9 has 3 (left full twice, empty once), and the 4 has -5 (full three times, empty twice)."""
 
     @property
     def moves(self) -> int:
@@ -60,8 +61,8 @@ class CountModel:
         self._wanted = coloured_amounts(task)
         self.colours = range(len(self._wanted) + 1)
         self._multiples: list[Any] = []
-        """The variables that choose how each amount is made from the capacities. The solver decides these first, since
-        they fix nearly everything else."""
+        """The variables that choose an equation, such as 6 = 2×9 − 3×4, for each of the goal's amounts (see `_loads`).
+        The solver decides these first, since they fix nearly everything else."""
         builder.remark("\n# The operator counts")
         self.first = [one_colour(builder, self.colours, f"jug {jug} at the start") for jug in task.jugs]
         self.last = [one_colour(builder, self.colours, f"jug {jug} at the end") for jug in task.jugs]
@@ -99,12 +100,13 @@ class CountModel:
         return sum(self.pluses[jug, colour] + self.minuses[jug, colour] for jug in self.task.jugs)
 
     def _add_cell(self, jug: int, colour: int) -> None:
-        """Add variables for the moves that `jug` spends on the goal's amount number `colour`.
+        """Add two variables for the moves that `jug` needs to make the goal's amount number `colour`.
 
-        One counts those that add water to it, and one those that take water away. At most one of the two is above 0.
+        `pluses` counts them if the amount's equation adds the jug's capacity, and `minuses` if it subtracts it. At most
+        one of the two is above 0.
         """
         model, cell = self._model, (jug, colour)
-        # With one amount to make, what a jug adds to it is taken from the other water, so reuse the same variables.
+        # With only two colours, a jug's pluses for one are its minuses for the other, so they share variables.
         if colour == 1 == self.colours[-1]:
             self.pluses[cell], self.minuses[cell] = self.minuses[jug, 0], self.pluses[jug, 0]
             return
@@ -126,7 +128,7 @@ class CountModel:
             self._builder.exactly_one(ends)
 
     def _count_loads(self, colour: int, wanted: Target) -> None:
-        """Relate the moves that each jug spends on the `wanted` amount to the jugfuls that it adds or takes away.
+        """Link each jug's count of moves to its number of jugfuls in the equation for the `wanted` amount.
 
         A jugful takes two moves, one to fill the jug and one to empty it. The jug that ends with the amount saves one:
         in 6 = 2×9 − 3×4, the two jugfuls of the 9 take 3 moves.
@@ -139,29 +141,31 @@ class CountModel:
             sizes.append(model.new_int_var(0, self._horizon + len(task.jugs), f"size of jug {jug}, colour {colour}"))
             model.add(sizes[-1] >= coefficient)
             model.add(sizes[-1] >= -coefficient)
-        # The multiples in an equation like 6 = 2×9 − 3×4 are limited by the moves. The other constraints imply this,
-        # but stating it lets the solver reject an equation before it has chosen which jug ends with the amount.
+        # Each jugful, added or subtracted, takes about two moves, so `moves` limits the number of jugfuls. The other
+        # constraints imply this, but stating it lets the solver reject an equation before it has chosen which jug ends
+        # with the amount.
         model.add(sum(sizes) <= self.moves + (len(wanted.jugs) if isinstance(task.goal, Total) else 1))
 
     def _loads(self, colour: int, amount: int) -> list[Any]:
         """A variable for each jug: how many times its capacity goes into `amount`, such as -3 and 2 in 6 = -3×4 + 2×9.
 
-        The sum may also use the start level of each partly full jug once. CP-SAT is poor at such an equation, so it is
-        given one solution plus any multiples of a few short vectors that add up to no water: (-3, 2) + k×(9, -4).
+        The sum may also use the start level of each partly full jug once. CP-SAT is poor at solving such an equation,
+        so we give it all the solutions as a formula: here (-3, 2) + k×(9, -4), for any whole k. Adding (9, -4) keeps
+        the sum, since 9×4 − 4×9 = 0. Such a list is a *basis vector*, and more jugs have more of them.
         """
         task, model, horizon = self.task, self._model, self._horizon
         partly_full = [jug for jug in task.jugs if 0 < task.start[jug] < task.capacities[jug]]
         solutions = Solutions.of((*task.capacities, *(task.start[jug] for jug in partly_full)))
         centre = [*(int(_starts_full(task, jug)) for jug in task.jugs), *(1 for _ in partly_full)]
-        # No plan makes more than all the jugs hold, and the equation for such an amount may not fit CP-SAT's integers.
+        # An amount above the total capacity is impossible. We skip its equation, which might overflow CP-SAT.
         found = solutions.near(amount, centre, horizon, len(task.jugs)) if amount <= sum(task.capacities) else None
         if found is None:
             self._builder.clause([])
             return []
         unknowns: list[Any] = found.solution
-        # Take the lattice's longest basis vectors first, since they have the fewest multiples for the solver to try.
+        # Each vector, like (9, -4) above, gets its own k. Long vectors go first, as their k has the fewest values.
         for vector, span in reversed(list(zip(solutions.basis, found.multiples, strict=True))):
-            # A basis vector that can only be added 0 times is left out, since its entries may be too large for CP-SAT.
+            # If k can only be 0, leave the vector out, since its entries may be too large for CP-SAT.
             if len(span) > 1:
                 multiple = model.new_int_var(span[0], span[-1], f"multiple {len(self._multiples)}")
                 unknowns = [unknown + entry * multiple for unknown, entry in zip(unknowns, vector, strict=True)]
@@ -184,8 +188,8 @@ class CountModel:
     def _limit_last_move(self) -> None:
         """Use what a goal on every jug tells us about the last move.
 
-        Every move leaves a jug empty or full. In the goal (4, 4, 0) of the jugs 8, 5, 3, only the 3 is so, and so the
-        last move emptied it. That move alone makes the amount 0, so exactly one move is counted towards that amount.
+        Every move leaves a jug empty or full. If jugs of 8, 5 and 3 must end with (4, 4, 0), the last move must empty
+        the 3. It does not matter what the 3 held before, so no earlier move is counted for the goal's amount 0.
         """
         task, goals = self.task, one_jug_goals(self.task)
         extreme = [goal for goal in goals if _may_be_extreme(task, goal)]
@@ -199,7 +203,7 @@ def coloured_amounts(task: Task) -> list[Target]:
         return [Target(task.goal.amount, task.goal.counted(task))]
     wanted = sorted(one_jug_goals(task), key=lambda goal: (not _may_be_extreme(task, goal), goal.amount))
     if len(wanted) == len(task.jugs) > 1 and not task.can_fill and not task.can_empty:
-        # With no tap or drain and a level wanted in every jug, the last amount is just what is left over, so drop it.
+        # With no tap or drain, once all other jugs are right the last holds what is left, so it needs no colour.
         wanted.pop()
     return wanted
 
@@ -223,7 +227,7 @@ def one_colour(builder: Builder[Any], colours: range, label: str) -> list[Lit]:
 
 
 def _starts_full(task: Task, jug: int) -> bool:
-    """Whether the jug starts full. Its water then counts as one jugful, and not as a separate start level."""
+    """Whether the jug starts full. The goal's equation then needs no term for its start level, only its capacity."""
     return 0 < task.start[jug] == task.capacities[jug]
 
 

@@ -85,7 +85,7 @@ def _fewest_within(task: Task, options: Options, horizon: int) -> Generator[Even
     counts = models[0].solution() if answer else None
     if counts and not counts.moves:
         return BoundOnMoves(counts=counts)
-    if counts:  # If the fewest moves needed are 8, this call has proved that no plan has 7, and is reported as that.
+    if counts:  # Finding that 8 moves are the fewest proves that 7 are too few, so report horizon 7 as refuted.
         call = replace(call, horizon=counts.moves - 1, outcome="refuted")
     yield replace(call, counts_only=True)
     if answer is None:

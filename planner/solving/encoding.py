@@ -56,7 +56,8 @@ class Encoding(Plugin, Generic[Value, Lit]):
     task: Task
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        # An encoding that drops some plans may rely on the usual moves and goals, so by default it gets only those.
+        # An encoding that drops some plans may be unsound with a user's added moves or a `where` goal. So it is refused
+        # for such puzzles, unless it sets `assumes` itself.
         if cls.keeps == "some-best-plan" and "assumes" not in vars(cls):
             cls.assumes = replace(cls.assumes, ordinary_moves=True, ordinary_goal=True)
         super().__init_subclass__(**kwargs)

@@ -95,8 +95,8 @@ class NoLongerPath(Evidence):
 
 @dataclass(frozen=True, kw_only=True)
 class NoCheaperPath(_FromStepModel):
-    """The best plan found is the cheapest. No plan of `first` to `horizon` moves costs less, nor does any longer path
-    that repeats no state. An earlier proof, kept in `premises`, rules out plans of fewer than `first` moves.
+    """The best plan found is the cheapest. No plan of `first` to `horizon` moves costs less. Every longer plan either
+    repeats a state or costs at least as much. A proof in `premises` rules out plans of fewer than `first` moves.
     """
 
     first: int
@@ -113,7 +113,7 @@ class NoCheaperPath(_FromStepModel):
 
 @dataclass(frozen=True, kw_only=True)
 class ShortestAtLeastCost(Evidence):
-    """The best plan found costs just the lower bound that `premises[0]` proves, and no shorter one costs so little."""
+    """The best plan's cost equals the lower bound that `premises[0]` proves, and every shorter plan costs more."""
 
     def explain(self, task: Task) -> str:
         return self.premises[0].explain(task)

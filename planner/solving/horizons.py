@@ -13,8 +13,8 @@ from jugplan.solving.steps import Lit
 from jugplan.solving.strategies import HorizonStrategy, Linear, Window, tries
 
 Answer = Plan | Literal[False] | None
-"""The result of asking for a plan within some number of moves. After a plan, only fewer moves are tried. False means
-that nothing more is to be found with this many or fewer, so more are tried. None means that the solver gave up."""
+"""The result of trying one plan length. A plan tells the search to try only shorter lengths. False tells it to try only
+longer ones: there is no plan this short, or those wanted have been reported. None means that the solver gave up."""
 
 
 class HorizonSolver(Protocol):

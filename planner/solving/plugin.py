@@ -15,7 +15,7 @@ Keeps = Literal["every-step", "reachable-states", "some-best-plan"]
 
 every-step: each move from each state, even one that cannot be reached or that shifts no water.
 reachable-states: each sequence of legal moves from the start, followed by any number of steps that make no move.
-some-best-plan: at least one plan of fewest moves. Any moves that it allows may be followed by such steps too.
+some-best-plan: at least one plan of fewest moves. Steps that make no move must be allowed after any moves it keeps.
 """
 PROMISES: tuple[Keeps, ...] = get_args(Keeps)
 _Kind = TypeVar("_Kind", bound="Plugin")

@@ -44,16 +44,16 @@ class Order(Constraint):
 
     name = "order"
     keeps = "some-best-plan"
-    # Swapping two moves changes the state between them, and the new state might be a forbidden one.
+    # This rule is off if any state is forbidden, since swapping two moves might lead through that state.
     assumes = Assumes(nothing_forbidden=True, ordinary_goal=False)
 
     def constrain(self, step: Step) -> None:
         builder, previous = self.builder, step.previous
         if previous is None:
             return
-        # Moves have a fixed order: fills, then empties, then pours, each by their first jug. Going through them from
-        # last to first, keep a literal for "the previous step's move comes later in that order than this one". If it is
-        # true, this move is allowed only if the two share a jug.
+        # `_rank` puts all moves in order, and this loop visits them from last to first. `ranked_later` means that the
+        # previous step's move ranks later than the `moves` being visited. If so, the current step may make one of
+        # `moves` only if it shares a jug with the previous step's move.
         ranked_later = builder.negated(builder.true)
         for _, group in groupby(sorted({**previous.conditions, **step.conditions}, key=_rank, reverse=True), _rank):
             moves = list(group)
@@ -63,7 +63,7 @@ class Order(Constraint):
             ranked_later = builder.boolean(f"move @{previous.time} is {moves[0]} or ranks later")
             for reason in reasons:
                 builder.implies(reason, [ranked_later])
-            # Force "the previous move comes later" to be false when it is not so, or the solver would have to guess.
+            # `ranked_later` is false if each reason's first literal is. This saves the solver from guessing its value.
             builder.implies([ranked_later], [reason[0] for reason in reasons])
 
 
@@ -105,7 +105,7 @@ class Structure(Constraint):
 
 SWITCHES: dict[str, type[Constraint]] = {each.name: each for each in (NoOps, Undo, Order, Symmetry, Structure)}
 SAFE_WITH_ANY_PRUNING: set[Switch] = {"no-ops", "undo"}
-"""Every shortest plan obeys these two pruning rules, so they stay on beside a plug-in that keeps only one such plan."""
+"""No shortest plan breaks these two rules, so they are safe whichever shortest plan a user's plug-in keeps."""
 
 
 def active_pruning(task: Task, encoding: type[AnyEncoding], options: Options) -> list[type[Constraint]]:

@@ -51,9 +51,9 @@ class ShortestPlan:
         self._model = self._new_model()
         has_counts = options.bounds and encoding.backend.integers and COUNTS_ASSUME.holds_for(task)
         self._colours = Colours(self._model) if has_counts else None
-        # Once 8 moves have failed, we may try to prove that there is no plan, because every longer path repeats a
-        # state. That is needless with tap, drain and no restrictions, where arithmetic tells whether there is a plan,
-        # and under `--cross-check auto`, where the exhaustive search tells it sooner.
+        # If no plan has 8 moves or fewer, we may try to prove that there is none at all, by showing that any more moves
+        # must repeat a state. That is needless with tap, drain and no restrictions, where arithmetic tells whether
+        # there is a plan, and under `--cross-check auto`, where the exhaustive search tells it sooner.
         may_end = not task.is_classic and math.prod(capacity + 1 for capacity in task.capacities) <= _FEW_STATES
         is_worthwhile = may_end and options.cross_check != "auto" and encoding.backend.integers
         self._look_for_end_at = 8 if is_worthwhile else math.inf

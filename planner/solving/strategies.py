@@ -16,7 +16,7 @@ class Window:
     """The horizons that are still worth trying: from `lower_bound` up to, but not including, `upper_bound`."""
 
     lower_bound: int
-    """No plan that is still wanted has fewer moves than this."""
+    """The shortest length that is left to try. Every shorter one has been ruled out or fully searched."""
     upper_bound: int
     """The length of the shortest plan found so far. Until there is one, it is the limit on moves plus 1."""
     has_plan: bool = False

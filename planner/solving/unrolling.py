@@ -91,7 +91,7 @@ class Unrolling:
     def reserve(self, what: Literal["levels", "expressions", "costs"], largest_sum: int) -> None:
         """Call this before adding integers that can add up to `largest_sum`. Raises TooLarge if CP-SAT could overflow.
 
-        One constraint adds up the costs of all steps. None adds up all the levels, so they are allowed a larger total.
+        Costs have a tighter limit than levels, because a single constraint adds up the costs of all the steps.
         """
         task, reserved = self.task, self._reserved
         reserved[what] += largest_sum
@@ -145,7 +145,7 @@ class Unrolling:
         levels = [self.levels[time][jug] for jug in jugs]
         if not 0 <= amount <= (most := sum(level.capacity for level in levels)):
             return self.builder.negated(self.builder.true)
-        # The encoding may add up the levels by pouring copies into an extra jug. Its variables must fit in 64 bits.
+        # The encoding may add up the levels in an imaginary jug. Check that this jug's variables cannot overflow.
         self.reserve("levels", (len(levels) + 1) * (amount + 1) + most)
         return result_of(self.encoding.sum_equals, levels, amount, f"@{time}")
 
@@ -181,7 +181,7 @@ class Unrolling:
         self.levels.append(after)
         self.steps.append(step)
         for state in sorted(self.task.forbidden):
-            # No move may lead to a forbidden state. A step with no move may stay in one, as the start can be forbidden.
+            # Only an idle step may end in a forbidden state. That exception lets a puzzle start in such a state.
             builder.implies([self.state_is(time, state)], [idle])
         for constraint in self.pruning:
             builder.remark(f"# Pruning: {constraint.name}")
