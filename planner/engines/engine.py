@@ -12,7 +12,7 @@ from jugplan.model.evidence import Family
 EngineRun = Callable[[Task, Options, Budget], Iterator[Event]]
 
 HEAD_START = 0.05
-"""Seconds that the special-purpose engines wait to start. The solver does a small puzzle before they could load."""
+"""Seconds that the counting and regression engines wait. The solver finishes a small puzzle before they could load."""
 
 
 class Findings(Protocol):
@@ -64,7 +64,7 @@ class Engine:
     It is skipped if the user has added moves written in Python, since their code may take any length of time.
     """
     run: EngineRun | None = None
-    """Runs in a worker process, for as long as it likes. Until its first event, it counts as loading its libraries."""
+    """The full run, in a worker process. The time before its first event is put down to loading libraries, not work."""
 
     delay: float = 0.0
     """Seconds to wait before starting `run`, so that the engines with no delay have the cores to themselves."""

@@ -1,4 +1,4 @@
-"""The reference's exhaustive search: breadth-first for fewest moves, and Dijkstra's for other costs."""
+"""The exhaustive search that checks the other engines: breadth-first for fewest moves, Dijkstra's for other costs."""
 
 import time
 from collections.abc import Iterator
@@ -15,9 +15,9 @@ from jugplan.reference.rules import can_be_packed, meets_goal
 from jugplan.reference.search import Parents, Route, best_routes, breadth_first, plan_to
 
 AUTO_STATES = 100_000
-"""Once the puzzle is settled, the user waits for a breadth-first search only until it has seen this many states."""
+"""After this many states, a breadth-first search is too large to wait for if the answer is already proved."""
 _AUTO_MOVES_TRIED = 400_000
-"""The same limit for a search by cost. That search is slower for each state, so its limit is on states times moves."""
+"""A search by cost is slower, so it counts as large once its states × the number of possible moves exceeds this."""
 _QUICK_STEPS = 60_000
 """The quick run, in the caller's process, gives up when it has tried about this many moves."""
 _PLAIN_TURN = 12_000
@@ -25,11 +25,11 @@ _PLAIN_TURN = 12_000
 _REPORT_SECONDS = 0.025
 """A worker pauses until its parent has read each report, so it reports no more often than this."""
 _WIDE_LAYER = 100
-"""numpy is quicker than plain Python only if each of its rounds finds at least this many new states."""
+"""The numpy search expands states in batches, or *rounds*. It beats plain Python if each finds this many new states."""
 _NUMPY_TURN = 40
-"""While numpy's search is behind the plain one, its turn has at most this many rounds.
+"""While the numpy search has the weaker lower bound, it expands at most this many batches of states in a turn.
 
-More rounds help where many moves are free, and slow down a puzzle whose states form one long chain.
+A longer turn helps where many moves cost nothing, and slows down a puzzle whose states form one long chain.
 """
 
 
@@ -79,7 +79,7 @@ def search(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
 
 
 def claims(task: Task, cost: int, plan: Plan | None, evidence: Evidence) -> Iterator[Event]:
-    """The claims that no plan costs less than `cost`, and that `plan`, if there is one, is best."""
+    """Yield `cost` as a lower bound on the cost of every plan, and then `plan`, which must be optimal, if given."""
     if task.objective.counts_moves:
         yield LowerBound(cost, evidence)
     else:
@@ -89,7 +89,8 @@ def claims(task: Task, cost: int, plan: Plan | None, evidence: Evidence) -> Iter
 
 
 def _events(task: Task, report: _Report) -> Iterator[Event]:
-    yield Working(states=report.states)  # This comes first, because the solve may end as soon as it has a claim.
+    # Report the number of states first, because the solve may end as soon as it gets a bound or a plan.
+    yield Working(states=report.states)
     if report.finished and report.plan is None:
         yield Unsolvable(Exhaustion(states=report.states))
     else:
@@ -101,9 +102,9 @@ def _events(task: Task, report: _Report) -> Iterator[Event]:
 def _search(task: Task) -> Iterator[_Report]:
     """Run two searches in turns, one in plain Python and one with numpy, until either finishes.
 
-    numpy is far quicker if each move reaches thousands of new states, and far slower if it reaches two or three, as
-    with two jugs. Which it will be is not known beforehand. So the search with the higher lower bound does the work:
-    numpy goes on while it is level or ahead, and otherwise gets a few rounds after each of the plain search's turns.
+    numpy is far quicker if each depth has thousands of states, and far slower if it has two or three, as with two jugs.
+    We cannot tell which beforehand. So the numpy search goes on while its lower bound is at least as high as the plain
+    search's. Otherwise it gets only a short turn after each of the plain search's turns.
     """
     with_numpy, states = _search_with_numpy(task) if can_be_packed(task) else iter(()), 0
     for plain in _search_plainly(task):
@@ -170,18 +171,19 @@ def _stands_aside(now: Situation) -> bool:
     found = now.found
     if found.options.cross_check == "full":
         return False
-    if found.has_answer("arithmetic"):  # An invariant answers at once, and is not worth holding up for a worker.
+    # The arithmetic engine answers at once. Starting a worker only to check that answer would keep the user waiting.
+    if found.has_answer("arithmetic"):
         return True
     by_moves = found.task.objective.counts_moves
     is_large = found.states >= AUTO_STATES if by_moves else found.states * len(found.task.moves) > _AUTO_MOVES_TRIED
     if found.is_settled:
-        # A large search may never finish, so it goes on only while the user is waiting for another engine anyway.
+        # A large search may never finish. It must not delay a proved answer, so it stops once it is running alone.
         has_company = "search" in now.running and len(now.running) > 1
         return is_large and not has_company
-    if not by_moves:  # For other costs, the search is often the only engine that can prove the answer.
+    if not by_moves:  # For a cost such as water drawn, this search is often the only engine that can prove the answer.
         return False
     if is_large and "regression" in now.running:
-        # Both deepen one move at a time, and a search that has fallen behind regression seldom catches up.
+        # This search and regression each rule out one plan length after another. Once behind, it seldom catches up.
         return found.fewest_moves("search") < found.fewest_moves("regression")
     # If the user names an encoding and the solver has given up, the search helps only by showing that there is no plan.
     return found.options.solver_only and found.is_solvable and "solver" not in now.remaining

@@ -10,13 +10,13 @@ from jugplan.model.events import Event, Stopped, Working
 from jugplan.plugins import registry
 
 FIRST_GO = 1.0
-"""Seconds that the solver may work in all, if another engine has already settled the puzzle."""
+"""Seconds that the solver may work in all, if the answer is already proved or `_must_try_every_path` is true."""
 BRIEF_GO = 0.1
-"""If the answer is already proved, the solver gets only these seconds when it is unlikely to finish or adds little."""
+"""The seconds that replace `FIRST_GO` if the answer is proved, and the solver is unlikely to finish or to add much."""
 _SLOWDOWN = 3
 """Allowing one more move in the plan makes the solver take about this many times as long."""
 _LARGEST_QUICK_MODEL = 15_000
-"""The solver cannot even build its formula in time if a plan's length × the number of possible moves exceeds this."""
+"""If a plan's length × the number of possible moves exceeds this, the formula is too slow to build just as a check."""
 _LONGEST_PROOF_BY_PATHS = 10
 """Without a good lower bound, the solver can prove a plan cheapest only by trying every sequence of moves. That takes
 too long if the plan has more moves than this."""
@@ -50,7 +50,8 @@ def _stands_aside(now: Situation) -> bool:
 def _seconds_allowed(found: Findings) -> float:
     """How long the solver may work in all, to add its own plan or proof, once the answer has been proved."""
     if not (best := found.best_plan()):
-        # Trying ever longer plans seldom proves that there is none. Try it only if --no-bounds leaves no other way.
+        # The answer came without a plan. The solver can seldom confirm that by trying ever longer plans, so it tries
+        # only with --no-bounds, which turns off the quicker proofs.
         return 0 if found.options.bounds else BRIEF_GO
     if len(best.plan) * len(found.task.moves) > _LARGEST_QUICK_MODEL:
         return 0
@@ -67,10 +68,10 @@ def _seconds_allowed(found: Findings) -> float:
 
 
 def _must_try_every_path(found: Findings) -> bool:
-    """Whether the solver has a plan, but its lower bound on a cost other than moves is too low to prove any plan best.
+    """Whether the solver has a plan, but could prove a plan cheapest only by trying every sequence of moves.
 
-    That is known once the exhaustive search of states has proved a higher bound. The solver's only other way to a proof
-    is to try every sequence of moves.
+    That is so for a cost other than moves, if the exhaustive search has proved a higher lower bound than the solver
+    has. No plan then costs as little as the solver's bound, so that bound cannot be the proof.
     """
     has_plan = any(plan.engine == "solver" for plan in found.plans)
     is_too_weak = found.least_cost("search") > found.least_cost("solver")
@@ -84,7 +85,7 @@ ENGINE = Engine(
     supports=lambda task, options: True,
     run=plan_by_horizons,
     must_start=registry.is_checked_by_loading,
-    # Users come for the solver's own plan, so it may replace an equally good one from another engine.
+    # Users prefer a plan that the solver found, so the solver may go on to replace another engine's equally good plan.
     can_improve_answer=lambda found: found.best_plan() is not None,
     stands_aside=_stands_aside,
 )

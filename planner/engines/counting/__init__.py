@@ -14,8 +14,8 @@ from jugplan.model import Budget, Options, Task, Total
 from jugplan.model.events import Event, LowerBound, PlanFound, Solvable, Unsolvable, Working
 
 _LONG_PLAN = 100
-"""This engine minimises a cost other than moves only if every plan needs at least this many moves. The step-by-step
-solver is quick enough for shorter plans, and leaving them to it saves loading CP-SAT in a second process."""
+"""This engine minimises a cost other than moves only if every plan needs at least this many moves. The `solver` engine
+finds shorter plans quickly enough, so for those it is not worth loading CP-SAT in this process too."""
 _SHARE_OF_TIME = 0.6
 """This engine may use this share of the time limit. The rest is for the engine that waits for it, `regression`."""
 
@@ -57,9 +57,9 @@ ENGINE = Engine(
     supports=_supports,
     run=count,
     delay=HEAD_START,
-    # If the best plan has more moves than the user allows, other engines show only that. This one finds its length.
+    # If the best plan exceeds the limit on moves, other engines report just "too long". This one can find its length.
     can_improve_answer=lambda found: found.is_solvable and not found.has_short_plan,
-    # If the user names an encoding, the plan must come from that encoding. This engine is then of use only to show that
-    # there is no plan within the limit on moves, so it stops once any engine has found one.
+    # If the user names an encoding, the plan must come from that encoding. This engine can then help only by proving
+    # that no plan is short enough, so it stops once any engine has found a plan within the limit on moves.
     stands_aside=lambda now: now.found.options.solver_only and now.found.has_short_plan,
 )

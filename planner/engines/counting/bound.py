@@ -54,15 +54,16 @@ def counting_bound(task: Task, enough: int, deadline: float, *, quick: bool = Fa
 def _with_reservoir(task: Task, reservoir: int, direct: CountingBound, enough: int, deadline: float) -> CountingBound:
     """Improve on the `direct` bound by letting the large jug `reservoir` stand in for the tap and the drain.
 
-    The other jugs then form an ordinary puzzle. If its best plan has `direct.moves` moves, that plan is optimal here
-    too. With neither tap nor drain every plan works this way, so that puzzle's bound may also replace a lower `direct`.
+    The other jugs then form an ordinary puzzle. A plan for it that has only `direct.moves` moves meets the bound, and
+    so is optimal. If the real puzzle has neither tap nor drain, each of its plans is also a plan for the ordinary one.
+    The ordinary puzzle's bound then holds too, and is returned if it is higher.
     """
     bounds, best = [], CountingBound(None)
     for case in classic_cases(task, reservoir):
         violated = violated_invariant(case)
         bounds.append(CountingBound(None, violated) if violated else _direct_bound(case, enough, deadline))
         best = min(bounds, key=lambda bound: (bound.moves or math.inf, not bound.attained))
-        # The amount may end in the large jug or in the others. From now on, look only for fewer moves than the best.
+        # The amount may end in the large jug or in the others. A later case matters only if it beats the best so far.
         enough = min(enough, (best.moves or enough + 1) - 1)
         if best.attained and best.moves == direct.moves:
             break
@@ -110,7 +111,7 @@ def _scheduled(task: Task, counts: NetCoefficients) -> CountingBound:
     schedule = schedule_of(task, counts)
     legal = task.allows([*schedule.opening, *schedule.moves])
     evidence: Evidence = StartMissesGoal()
-    if counts.moves > 1:  # A one-move plan needs no equation: 5 = 1×5 would explain nothing.
+    if counts.moves > 1:  # For one move, the proof is just that the start misses the goal. 5 = 1×5 would add nothing.
         evidence = CheapestCombination(
             jug=counts.jug,
             coefficients=counts.coefficients,

@@ -16,7 +16,7 @@ from jugplan.engines.counting.enumeration import Lattice, Vectors
 from jugplan.model import Task
 
 MAX_PARTLY_FULL = 16
-"""The most jugs that may start partly full. Each doubles the work, as its water may or may not go into the goal."""
+"""The most partly full jugs for `CoefficientSpace`. Each doubles the work, as its start level may be used or not."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ class CoefficientSpace:
         self.lattice = Lattice(task.capacities)
 
     def origins(self, amount: int) -> Vectors:
-        """One equation for `amount` for each usable choice of start levels. All its other equations follow from these.
+        """One equation for `amount` for each set of partly full jugs whose start levels can be part of an equation.
 
-        With empty jugs of 4 and 9, 6 = -3×4 + 2×9 is coded as -6 or -5, and 4 or 5 (twice each multiple, plus 1 if the
-        start level is added). Its row is twice the middle of those ranges, (-11, 9), which keeps the numbers whole.
-        Adding 4 times a vector that stands for no water, such as (9, -4), gives another equation.
+        With empty jugs of 4 and 9, 6 = -3×4 + 2×9 has the coefficients -6 or -5, and 4 or 5 (twice each multiple, plus
+        1 to add the start level). Its row holds the sum of each jug's lowest and highest coefficient: (-11, 9). Every
+        other equation comes from adding 4 times a vector that stands for no water, such as (9, -4), to one of the rows.
         """
         task, lattice = self.task, self.lattice
         centre = [0 if not self.width[jug] else -1 if task.start[jug] else 1 for jug in task.jugs]
@@ -78,9 +78,9 @@ class CoefficientSpace:
         return origins
 
     def within(self, origins: Vectors, norm: int) -> Iterator[Vectors]:
-        """Find every way to write the amount of `origins`, such as 6 = -3×4 + 2×9, with L1 norm at most `norm`.
+        """List the equations for the same amount as those in `origins`, whose coefficients have L1 norm at most `norm`.
 
-        Yields batches of rows, with a coefficient for each jug. If two mean the same water, the row has the lower.
+        Yields batches of rows. A row has each jug's lowest coefficient for its term: (-6, 4) for 6 = -3×4 + 2×9.
         """
         for points in self.lattice.ball(origins, 4, 2 * norm + int(self.width.sum())):
             yield (points - self.width) // 2
@@ -89,7 +89,7 @@ class CoefficientSpace:
         """Choose the row of `lows`, and the one of `jugs` to end with the amount, that take the fewest moves.
 
         Each row codes an equation such as 6 = -3×4 + 2×9, as (-6, 4): twice each multiple, plus 1 to add a start level.
-        A jug that starts empty or full may take the next coefficient up instead, which means the same water.
+        For a jug that starts empty or full, the entry plus 1 means the same water, so the result may be (-5, 4).
         """
         plain, own = np.clip(0, lows, lows + self.width), np.clip(1, lows, lows + self.width)
         moves = np.abs(plain).sum(axis=1, keepdims=True) + (np.abs(own - 1) - np.abs(plain))[:, jugs]

@@ -68,9 +68,9 @@ class Lattice:
         """
         skew = max(np.maximum.accumulate(self.lengths) / self.lengths, default=1.0)
         margin = _MARGIN + _RELATIVE_MARGIN * skew * radius
-        # The basis vectors are at right angles to the vector of weights, so adding them never changes an origin's
-        # component in that direction. Its dot product is taken in integers, since floats would be wrong by whole units
-        # for entries near 10^16. Terms may overflow, but they wrap round modulo 2^64, so a sum that fits is exact.
+        # The basis vectors are at right angles to the weights, so adding them never changes origin · weights. That
+        # product is taken in integers, since floats would be wrong by whole units for entries near 10^16. Its terms may
+        # overflow, but they wrap round modulo 2^64, so a sum that fits is exact.
         fixed = np.outer(origins @ self._weights, self._across)
         for points in self._descend(len(self.basis) - 1, origins, fixed, step, radius + margin, margin):
             yield points[np.abs(points).sum(axis=1) <= radius]

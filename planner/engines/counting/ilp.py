@@ -29,8 +29,8 @@ def cheapest_by_ilp(
     """
     best: NetCoefficients | None = None
     for low in (origins - space.width) // 2:
-        # An equation such as 6 = 2×9 − 3×4 stays true if we add one for 0, such as 9×4 − 4×9. Add the one that brings
-        # the multiples close to zero, which gives a good first answer and small numbers for the solver.
+        # Adding 0 = 9×4 − 4×9 to 6 = 6×9 − 12×4 gives 6 = 2×9 − 3×4, with smaller multiples. Shrink them like this
+        # first, which gives a good first answer and small numbers for the solver.
         corner = low + 2 * np.array(space.lattice.solutions.nearest(0, (-low).tolist()))
         counts = space.cheapest(np.array([corner]), jugs)
         if counts.moves <= enough:
@@ -55,8 +55,8 @@ def _solve(
     if not (near := space.lattice.solutions.near(0, (-corner).tolist(), radius=most + 1, wide=len(corner))):
         return None
     model = cp_model.CpModel()
-    # There is one unknown for each basis vector of the lattice: how many times to add it. For a very long vector only
-    # one value is possible. Making that a constant keeps the vector's huge entries out of the model.
+    # There is one unknown for each basis vector of the lattice: how many times to add it. A very long vector may have
+    # only one value that keeps within `most` moves. Making that a constant keeps its huge entries out of the model.
     multiples = [span[0] if len(span) == 1 else model.new_int_var(span[0], span[-1], "") for span in near.multiples]
     ends_in = {jug: model.new_bool_var("") for jug in jugs}
     model.add_exactly_one(ends_in.values())

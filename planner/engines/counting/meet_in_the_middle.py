@@ -17,7 +17,7 @@ from jugplan.model import Task
 # The most sums of capacities, such as 2×9 + 4, in one list. Each takes 16 bytes.
 _MAX_ENTRIES = 12_000_000
 _FEWEST_ENTRIES = 2**15  # With n jugs, at most 2^n sums of capacities are listed, or this many if that is more.
-_MAX_MATCHES = 20_000  # The most ways to make the amount that one round compares. Plain Python is slow at it.
+_MAX_MATCHES = 20_000  # The most equations of one norm that are compared. The comparing is in plain Python, and slow.
 _MAX_NORM = 40
 
 
@@ -34,8 +34,8 @@ def meet_in_the_middle(
     """
     best: NetCoefficients | None = None
     for norm in range(_MAX_NORM):
-        # Ways to write `amount`, such as 6 = 2×9 − 3×4, are tried in order of their coefficients' L1 norm. Each takes
-        # at least its norm minus 1 moves, which gives a lower bound for all those not yet tried.
+        # Equations such as 6 = 2×9 − 3×4 are tried in order of their coefficients' L1 norm. A move changes that norm by
+        # at most 1, and it starts at 1, so those not yet tried take at least norm - 1 moves.
         lower = max(norm - 1, 0)
         try:
             if best and best.moves <= lower:
@@ -55,12 +55,12 @@ def meet_in_the_middle(
 
 
 def _cheapest_ending(task: Task, coefficients: list[int], jugs: Sequence[int]) -> NetCoefficients:
-    """Choose which of `jugs` ends with the amount that `coefficients` add up to, so as to take the fewest moves."""
+    """Given an equation for the wanted amount, choose the one of `jugs` that can end with it in the fewest moves."""
 
     def own_count(jug: int) -> int:
         """The jug's coefficient (2 for each jugful, plus 1 for its start water) if it is to end with the wanted amount.
 
-        If it starts empty and would get 0, it gets 1. That adds no water, and saves the move that empties it first.
+        For a jug that starts empty, 0 and 1 mean the same water. Use 1, since 0 would count a move to empty it first.
         """
         return 1 if coefficients[jug] == 0 and task.start[jug] == 0 else coefficients[jug]
 
@@ -125,7 +125,7 @@ class _Half:
         self._runs: list[list[tuple[int, int, Vectors]]] = [[]]
 
     def extend(self, limits: list[int]) -> None:
-        """For each n, list the sums such as 2×9 + 4 whose coefficients have L1 norm n, up to `limits[n]` of water."""
+        """For each norm n, list the halves of that norm, such as 2×9 + 4, that come to at most `limits[n]`."""
         # A sum is extended only by a jug numbered above all that it uses, so that none is listed twice.
         # `before_jug[n][jug]` is how many sums of norm n use only jugs below `jug`; they come first in their list.
         before_jug = [[1] * len(self.choices)]

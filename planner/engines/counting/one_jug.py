@@ -20,17 +20,17 @@ _MANY_JUGS, _MANY_PARTLY_FULL = 17, 9
 It is then the quickest method for a short plan, but its time is wasted on a long one.
 """
 _FIRST_BLOCKS, _FIRST_EFFORT = 1500, 0.5
-"""Two methods each get a first try of under a second, so that neither keeps the other waiting.
+"""Limits on the first try of each method, so that neither keeps the other waiting for more than about a second.
 
-The first may list this many batches of equations like 6 = 2×9 − 3×4. The second may use this much CP-SAT time.
+`_widen_ball` may list this many batches of equations per round. `cheapest_by_ilp` may use this much CP-SAT time.
 """
 _QUICK_WORK = 400_000
-"""When asked to be quick, list at most this / jugs² batches of candidates, since more jugs make a batch slower."""
+"""With `quick` and n jugs, a round may list `_QUICK_WORK` / n² batches of equations, as more jugs slow each batch."""
 _FEWEST_BLOCKS = 100
-"""A round of listing candidates never gives up before this many batches, which take less time than starting CP-SAT."""
+"""Each round of `_widen_ball` may always list this many batches of equations, which is quicker than starting CP-SAT."""
 _CROWDED = 12
-"""The lattice may have too many points to list if the search's radius exceeds this many times its finest spacing."""
-_LONGEST = 2**56  # The search stops at this many moves, so that its vectors stay well inside 64 bits.
+"""Equations may be too many to list if the moves allowed exceed this many times the shortest of `Lattice.lengths`."""
+_LONGEST = 2**56  # `_widen_ball` stops at this many moves, so that coefficients stay well inside 64 bits.
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,11 @@ def one_jug_bound(
 def _widen_ball(
     space: CoefficientSpace, origins: Vectors, jugs: Sequence[int], lower: int, blocks: float, deadline: float
 ) -> tuple[int, NetCoefficients | None]:
-    """List the goal's equations (such as 6 = 2×9 − 3×4) of at most m moves, for a growing m, until the best is found.
+    """Find the equation for the goal that takes the fewest moves, such as 6 = 2×9 − 3×4 (see `NetCoefficients.moves`).
 
-    Returns its moves and the equation. Each m that has none raises the lower bound `lower`, so if the search gives up
-    (at `deadline`, or after `blocks` batches for one m) it can still return that bound, with None.
+    Each round lists the equations up to a higher number of moves, in batches. A round that finds none raises `lower`,
+    the bound on the moves. Returns the fewest moves and their equation, or (`lower`, None) if it gives up: at
+    `deadline`, or when a round has too many equations or needs more than `blocks` batches.
     """
     shortest = min(space.lattice.lengths, default=_LONGEST)
     best: NetCoefficients | None = None
@@ -87,7 +88,7 @@ def _widen_ball(
         if best:
             moves = min(moves, best.moves - 1)
         crowded = moves > _CROWDED * shortest
-        # A vector whose L1 norm is n can stand for a plan of n - 1 moves, so search to a norm 1 above the moves.
+        # The coefficients have L1 norm 1 before any move, so `moves` moves can bring their norm up to `moves` + 1.
         for work, lows in enumerate(space.within(origins, moves + 1)):
             if len(lows):
                 counts = space.cheapest(lows, jugs)

@@ -24,8 +24,8 @@ class Schedule:
     sources: tuple[int, ...]
     sinks: tuple[int, ...]
     opening: tuple[Move, ...]
-    """The first moves: fill each jug that will supply water and empty each that will take it, except those whose start
-    water is part of the wanted amount."""
+    """The first moves: fill each jug that will supply water, and empty each that will take it. A jug is left as it is
+    if the equation for the goal uses its start level."""
     repeats: dict[Move, int]
     """How many times each fill and each empty is made, not counting the moves in `opening`."""
     reservoir: int | None = None
@@ -52,8 +52,8 @@ def schedule_of(task: Task, counts: NetCoefficients) -> Schedule:
     amount = sum(worth(task, jug, count) for jug, count in enumerate(counts.coefficients))
     sources, sinks, opening = [], [], []
     repeats: Counter[Move] = Counter()
-    # The jugs that supply water take turns, each until it is dry. So do those that take water, each until it is full.
-    # Only the last of either kind can be left partly full, so the jug that ends with the amount must come last.
+    # The sources are used one after another, and so are the sinks. Each is left empty or full when the next takes over.
+    # The jug that ends with the amount may have to stay partly full, so it must come last.
     for jug in sorted(task.jugs, key=lambda jug: jug == counts.jug):
         loads, uses_start = divmod(counts.coefficients[jug], 2)
         is_last = jug == counts.jug

@@ -21,7 +21,7 @@ from jugplan.engines.counting.schedule import Schedule, schedule_of
 from jugplan.model import Move, Task, Total
 
 _MAX_LISTED = 600_000  # The most ways to write the total that are listed. Listing more takes seconds.
-_COST_OF_BLOCK = 125  # Listing a batch of candidates, even an empty one, takes as long as this many more of them.
+_COST_OF_BLOCK = 125  # Each batch of ways, even an empty one, takes time, so it counts as this many more ways.
 _MAX_SPLITS = 30  # The most ways to write a total that we try to share out among the jugs. Each try runs CP-SAT.
 _SHORT_PLAN = 8  # For a total that takes up to this many moves, the step-by-step solver is quicker than this file.
 _EFFORT = 1.0  # CP-SAT's deterministic seconds for one try at sharing out a total so that no jug overflows.
@@ -40,7 +40,7 @@ def worth_splitting(task: Task, lower: int) -> bool:
 
 
 def fewest_for_total(task: Task, enough: int, deadline: float) -> int | None:
-    """A lower bound on the moves for a total: the fewest that any equation for it, such as 6 = 2×9 − 3×4, takes.
+    """A lower bound on the moves for a total: the fewest fills, pours and empties that any equation for it calls for.
 
     This ignores whether the jugs can hold the water on the way. The bound is lower if a limit stops the search. None
     means that no sum of capacities and start levels gives the total, so there is no plan.
@@ -65,8 +65,9 @@ def _counted(task: Task) -> tuple[int, ...]:
 def _combinations(task: Task, moves: int, deadline: float) -> Vectors | None:
     """The equations for the goal's total that take at most `moves` moves, best first; None if it has no equation.
 
-    A row has an entry for each jug: the moves that it accounts for, negative if it takes water away. For 6 = 2×9 − 3×4
-    from empty jugs, the 9 has 3 and the 4 has -6. Raises Undecided if there are too many to list.
+    A row counts the moves that fill or empty each jug, by a pour or otherwise, negated if the jug takes water away. For
+    a total of 6 = 2×9 − 3×4 in two empty jugs, the 9 has 3 (filled, poured out, filled), and the 4 has -6 (poured full
+    and emptied, three times). Raises Undecided if there are too many equations to list.
     """
     assert isinstance(task.goal, Total)
     if len(partly_full(task)) > MAX_PARTLY_FULL:
@@ -90,7 +91,7 @@ def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Sch
     Returns the new bound, and recipes for a plan of exactly that length, or () if none was found.
     """
     with suppress(Undecided):
-        # Stop at the deadline, or when the sums that CP-SAT would be given could overflow 64 bits.
+        # Stop raising the bound at the deadline, or when the sums in CP-SAT's model could overflow 64 bits.
         while time.monotonic() < deadline and max(task.capacities) * (lower + 2) * len(task.jugs) ** 2 < 2**60:
             listed = _combinations(task, lower, deadline)
             ways = [] if listed is None else listed.tolist()
@@ -107,13 +108,13 @@ def split_total(task: Task, lower: int, deadline: float) -> tuple[int, tuple[Sch
 
 
 def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts | None:
-    """Share out the terms of `way`, such as 6 = 2×9 − 3×4 for a total of 6, so that each jug gets a level it can hold.
+    """Find final levels that fit the jugs and add up to the equation `way`, a row from `_combinations`.
 
     Returns None if that takes more than `moves` moves, and raises Undecided if CP-SAT cannot tell. With `in_order`, it
-    must also be possible to reach the levels one by one, without using a jug that already has its own.
+    must also be possible to reach the levels one by one, without using a jug that already has its final level.
 
-    In the model, `loads[i, k]` times the capacity of jug i ends in jug k, and so does i's start level if `starts[i,
-    k]`. One extra k takes the other terms, and stands for the tap, the drain and jugs outside the total.
+    Jug k's level is the sum over jugs i of `loads[i, k]` × i's capacity, plus i's start level if `starts[i, k]`. The
+    extra column k = `outside` stands for the tap, the drain and the jugs that do not count towards the total.
     """
     from ortools.sat.python import cp_model
 
@@ -140,14 +141,14 @@ def _parts(task: Task, way: list[int], moves: int, *, in_order: bool) -> Parts |
         uses = {cell: model.new_bool_var("") for cell in product(jugs, counted)}
         supplies = [model.new_bool_var("") for _ in jugs]
         for (i, k), used in uses.items():
-            # A jug that helps to make several jugs' final levels must add water to all of them, or take water from all
-            # of them. If it did both, making the levels one by one would take more moves than the model counts.
+            # Jug i's capacity must be added in every other jug's level that uses it, or subtracted in every one. With
+            # both signs, making the levels one by one would take more moves than the model counts.
             model.add(loads[i, k] >= 0).only_enforce_if(supplies[i])
             model.add(loads[i, k] <= (i == k)).only_enforce_if(~supplies[i])
             model.add(water[i, k] == 0).only_enforce_if(~used)
             if i != k:
                 model.add(turns[k] < turns[i]).only_enforce_if(used)
-            # A jug's start water can go only into the first final level that the jug helps to make.
+            # Using jug i disturbs its start water. So if level k needs that water, k must be the first to use jug i.
             for other in counted if task.start[i] else ():
                 if other != k:
                     model.add(turns[k] < turns[other]).only_enforce_if([starts[i, k], uses[i, other]])

@@ -40,7 +40,7 @@ def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
 
 
 def _gains_without_drain(task: Task) -> bool:
-    """Whether filling or emptying costs water while pouring is free, so that a plan with no empties may be cheap."""
+    """Whether there is a drain and the cost is water drawn or wasted, so that a plan with no empties may be cheap."""
     charged = {move.kind for move in task.moves if task.rate(move)}
     return task.can_empty and bool(charged) and "pour" not in charged
 
@@ -65,13 +65,13 @@ def _stands_aside(now: Situation) -> bool:
     found = now.found
     if not found.has_short_plan:
         return False
-    # The user wants only the constraint solver's plan, and a plan exists, so this engine has nothing to add.
+    # Some engine has found a plan, so one exists. If the user accepts only the solver's plan, ours would add nothing.
     if found.options.solver_only:
         return True
     if found.task.objective.counts_moves:
         return False
-    # This engine proves bounds only on the number of moves. For another cost, such as water drawn, it is useful only if
-    # it may find a cheaper plan to show in case the time runs out.
+    # This engine cannot prove a plan cheapest for a cost such as water drawn. It goes on only if it may find a cheap
+    # plan without the drain, which can be shown if time runs out before any engine has proved the answer.
     return found.is_settled or not _gains_without_drain(found.task)
 
 

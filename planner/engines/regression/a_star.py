@@ -33,7 +33,7 @@ class StateSearch:
         """What the search has proved so far: every plan has at least this many moves."""
         self.expanded = 0
         self.left_out = False
-        """Whether a state was skipped only because a plan through it would take more than `most` moves."""
+        """Whether the limit of `most` moves made the search skip a state. If so, a longer plan may still exist."""
 
     @property
     def bytes(self) -> int:

@@ -28,7 +28,7 @@ _RUN_RATIO = 3
 A higher ratio leaves fewer arrays to search, but spends more time on merging.
 """
 _KEYS_PER_PATTERN = 200
-"""Once one in this many of all possible search nodes has been visited, repeats are spotted with a bit for each node."""
+"""A table with a "visited" bit for every possible node is used only if it needs under this many bits per node seen."""
 
 
 class _Run(NamedTuple):
@@ -90,8 +90,7 @@ class ArrayLayers(Layers):
         self.depth += 1
         keys = np.asarray(keys, dtype=np.int64)
         self.count += len(keys)
-        # The memory estimate now includes `keys`. Pause, so that the caller can stop before that memory is really
-        # taken.
+        # Storing `keys` may exceed the memory limit. `count` now includes them, so pause to let the caller check.
         yield 0
         self._store(keys)
         self._mark(keys)
@@ -200,8 +199,9 @@ class ArrayLayers(Layers):
     def _find(self, met: Integers, keys: Integers) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """Look up `keys` in the sorted array `met`. Returns an index into `met` for each key, and whether it matches.
 
-        A key that says "the other jugs hold at most 5" also matches the same with a looser bound, such as "at most 7".
-        The index is that of the tightest match. The search met it first, since it keeps a repeat only if it is looser.
+        A key that says "the other jugs hold at most 5" also matches one that differs only in saying "at most 6" or "at
+        most 7". The index is that of the tightest match, here 6. That one was reached in the fewest steps, because the
+        search would not have stored "at most 6" after "at most 7".
         """
         radix = self.space.limit_radix
         places = met.searchsorted(keys) if self.upper or radix == 1 else met.searchsorted(keys, side="right") - 1
@@ -232,7 +232,7 @@ class ArrayLayers(Layers):
             unmarked = [run.keys for run in self._runs]
         if self._bits is not None:
             for some in unmarked:
-                # No key is marked twice, so adding its bit is the same as setting it.
+                # No key is marked twice, so its bit is still 0, and `add` has the same effect as a bitwise or.
                 np.add.at(self._bits, some >> 3, _bit(some))
 
 

@@ -81,7 +81,7 @@ def start_keys(space: PatternSpace, most_blocks: int) -> Iterator[int]:
 
 
 def count_start_keys(space: PatternSpace, most_blocks: int) -> int:
-    """Count the ways to form at most `most_blocks` groups of jugs, by the recurrence for Stirling numbers."""
+    """Count what `start_keys` would yield without listing it, by the recurrence for Stirling numbers."""
     may_be_free = space.sealed_water is None
     ways = [1] + [0] * most_blocks
     for _ in space.task.jugs:

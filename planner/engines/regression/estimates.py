@@ -17,4 +17,4 @@ MERGER_WEIGHTS, TABLE_BYTES = 8, 60
 # The estimated memory of each kind of item that the search stores, in bytes
 PATTERN_BYTES, LIMIT_BYTES, STATE_BYTES = 130, 170, 300
 PARTITION_BYTES, BLOCK_BYTES, ENDING_BYTES, STEP_BYTES = 600, 150, 170, 300
-ARRAY_PATTERN_BYTES = 24  # A search node and its depth take 12 bytes, and sorting or merging takes as much again.
+ARRAY_PATTERN_BYTES = 24  # A node in an array takes 12 bytes with its depth, and 12 more during a sort or merge.

@@ -10,7 +10,7 @@ from jugplan.model.wording import counted
 class RegressionEvidence(Evidence):
     by: str = "regression"
     patterns: int
-    """How many descriptions of levels, such as "jugs 0 and 2 hold 7 together", the proof says that it examined."""
+    """How many patterns, such as "jugs 0 and 2 hold 7 together", the search examined for this proof."""
     forward_depth: int
     backward_depth: int
 
@@ -43,7 +43,7 @@ class PatternsClosed(RegressionEvidence):
 
 @dataclass(frozen=True, kw_only=True)
 class StatesSearched(RegressionEvidence):
-    """The first lower bound left room for a shorter plan, but an A* search over real states has shown there is none."""
+    """An A* search over the jugs' real levels has raised the lower bound on the moves, or ruled out every plan."""
 
     states: int
     moves: int | None

@@ -43,7 +43,7 @@ class Layers:
         self.partitions: dict[Partition, list[int]] = {}
         """Each grouping of the jugs met so far, such as {0} {1, 2}, with weights that turn levels into a node's ID."""
         self.most_blocks = 0
-        """The most totals, such as "jugs 0 and 2 hold 7", that any one node of the frontier states."""
+        """The most blocks in any node of the frontier. "Jug 0 holds 4, and jugs 1 and 2 hold 5" has two blocks."""
         self.upper = space.limit_is_upper(direction)
         """True if this search's bounds on water read "the other jugs hold at most 7", and False if "at least 7"."""
         self.depths: dict[int, int] = {}
@@ -64,7 +64,7 @@ class Layers:
             for key in keys:
                 tables = self.space.bytes
                 found.update(self.space.neighbours(key, self.direction))
-                # The lookup tables had to grow, which is slow. Pause, so that the caller can count that work.
+                # This node needed new tables of steps, which are slow to build. Pause, so the caller can count that.
                 if self.space.bytes > tables:
                     yield 0
             self._pending = len(found)

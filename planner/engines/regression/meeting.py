@@ -14,11 +14,12 @@ _WIDE_LAYER = 100
 _WORTH_LOADING_NUMPY = 2000
 """The search changes to numpy arrays only after visiting this many nodes, so that a small one need not import numpy."""
 _ROOMY_KEYS = 2**60
-"""The search changes to numpy only if its nodes' numbers are below this, which leaves them room to grow in 63 bits."""
+"""The search changes to numpy only if all node IDs are below this. Later nodes get higher IDs, and must fit 63 bits."""
 _PATTERNS_PER_PARTITION = 20
 """Setting up the tables for one way to group the jugs takes about as long as expanding this many search nodes.
 
-The search from the start must set up every grouping, so it begins only once a step from the goal costs more than that.
+The search from the start must set up every grouping. It begins only when that is quicker than expanding the frontier of
+the search from the goal.
 """
 
 
@@ -64,12 +65,12 @@ class TwoWaySearch:
         return self.backward.distances([self.space.task.start]) != [FAR]
 
     def grow(self) -> Pausable[None]:
-        """Deepen the search that has the smaller frontier, or else begin or discard the one from the start if due."""
+        """Begin or discard the search from the start, or else deepen the search that has the smaller frontier."""
         self._widen_if_due()
         width, most_blocks = len(self.backward.frontier), self.backward.most_blocks
         if self.forward and self.forward.direction.most_blocks > most_blocks:
-            # The search from the start has to try every way to split the jugs into as many groups as the search from
-            # the goal uses. That number has dropped, so starting again later is cheaper than going on with them all.
+            # The search from the start covers every way to split the jugs into as many groups as the search from the
+            # goal once used. That one now uses fewer groups, so a new search from the start will be much smaller.
             self.forward = None
         elif not self.forward and width > _PATTERNS_PER_PARTITION * self._start_count(most_blocks):
             keys = yield from _listed(start_keys(self.space, most_blocks))
@@ -83,8 +84,8 @@ class TwoWaySearch:
     def measure(self, moves: int) -> Pausable[None]:
         """Work out the distances to the goal that A* needs as its heuristic, to find a plan of at most `moves` moves.
 
-        The search from the goal is carried on into the ground that the search from the start has covered. It keeps a
-        node only if its steps from the start and to the goal add up to at most `moves`, as they do on any such plan.
+        The search from the goal goes on past the point where the two searches met, towards the start. It keeps a node
+        only if its steps from the start and to the goal add up to at most `moves`, as they do on any such plan.
         """
         self._corridor = None
         while self.depth < moves and len(self.backward.frontier):

@@ -29,9 +29,9 @@ FREE = 0
 class Direction(NamedTuple):
     backward: bool
     most_blocks: int = 0
-    """For a search from the start, the most totals, such as "jugs 0 and 2 hold 7", that one node may state.
+    """The most blocks in a node of the search from the start. "Jug 0 holds 4, and jugs 1 and 2 hold 5" has two.
 
-    A search from the goal needs no such cap, because its steps never add a total.
+    A search from the goal needs no such cap, because its steps never add a block.
     """
 
 
@@ -56,7 +56,7 @@ class Partition:
                 self.places[jug] = place
         self.offset = offset
         self._sealed_water = space.sealed_water
-        # With neither tap nor drain, the last block holds all the remaining water, so the key leaves out its total.
+        # With neither tap nor drain the water is constant, so the last group's total follows and need not be stored.
         stated = self.rooms[1:] if space.sealed_water is None else self.rooms[1:-1]
         self._radices = [space.limit_radix, *(room + 1 for room in stated)]
         self.weights, size = [0] * len(self.groups), 1
@@ -82,7 +82,7 @@ class Partition:
         return self.offset + sum(map(mul, self.weights, totals))
 
     def jug_weights(self) -> list[int]:
-        """A weight for each jug: `offset` plus a state's weighted levels is the ID of the search node that fits it."""
+        """A weight for each jug. `offset` + sum(weight × level) is the key of a state's totals under this grouping."""
         return [self.weights[place] for place in self.places]
 
 
@@ -101,9 +101,9 @@ class KeyStep(NamedTuple):
 class Ending:
     """One way for a move to end, with `jug` empty or full at `level`, as it applies to one grouping of the jugs.
 
-    The jug is in group number `source`, which must hold between `low` and `high` in all for this to be possible. Each
-    of `steps` then takes the jug to another group. If only a bound on its group's water is known, such as "at most 7",
-    that bound is first clamped between `floor` and `ceiling`.
+    `source` is the index of the jug's group, whose total must be from `low` to `high` for the jug to hold `level`. Each
+    of `steps` leads to a pattern that counts the jug in another group. If only a bound on its group's water is known,
+    such as "at most 7", that bound is first clamped between `floor` and `ceiling`.
     """
 
     jug: int
@@ -116,7 +116,7 @@ class Ending:
     steps: list[KeyStep] | None = None
     """The search steps that follow when a move leaves this jug empty or full, or None until they are first needed.
 
-    Many never are, since a jug whose level is known is seldom empty or full.
+    Building them late saves work: a jug whose level is known is seldom empty or full, so many are never needed.
     """
 
 
@@ -203,8 +203,8 @@ class PatternSpace:
             partners = self._partners[ending.jug, ending.level]
             places = [*dict.fromkeys(FREE if partner is None else partition.places[partner] for partner in partners)]
             if not direction.backward:
-                # Going forwards, a jug that trades water within its group ends empty or full. Its level is then known,
-                # so it may be counted in any other group instead, or start a new one (the index after the last).
+                # Going forwards, a pour within a group keeps its total, and leaves this jug at a known level. So the
+                # jug and its water can be counted in any other group, or in a new one (the index after the last).
                 new_block = len(partition.blocks) < direction.most_blocks
                 others = range(0 if self.sealed_water is None else 1, len(partition.groups) + new_block)
                 places = [*others] if ending.source in places else []
@@ -216,8 +216,8 @@ class PatternSpace:
     def mergers(self, partition: Partition) -> Iterator[tuple[Partition, list[int]]]:
         """Each grouping of the jugs met so far that is `partition` with two groups joined: {0, 1} {2} for {0} {1} {2}.
 
-        Each comes with weights for converting a search node. Its offset, plus the weights times the water in the
-        original groups, is the number of the node that gives only the sum of the two joined groups.
+        Each comes with a weight for each group of `partition`. For a node with the totals (2, 3, 4), the joined
+        grouping's `offset` + sum(weight × total) is the key of the node with the totals (5, 4).
         """
         for first, second in combinations(range(0 if self.sealed_water is None else 1, len(partition.groups)), 2):
             groups = list(partition.groups)

@@ -28,9 +28,10 @@ class Regression:
         self._search = TwoWaySearch(task)
         self._states: StateSearch | None = None
         self._apart = 0, 0, 0, 0
-        """The bound from the two searches not having met: (least moves, nodes visited, forward depth, backward depth).
+        """While the two searches have not met, every plan has more moves than their depths together.
 
-        It changes at every step and is seldom reported, so it is made into an evidence object only when needed.
+        This holds (that lower bound, nodes visited, forward depth, backward depth). It changes at every step and is
+        seldom reported, so it is made into an evidence object only when needed.
         """
         self._steps = self._run()
 
