@@ -6,7 +6,7 @@ A file may hold several certificates. Then each one that fails is named by its l
 This file stands alone: it uses the standard library and exact arithmetic, and believes nothing in the certificate.
 Start reading at `check`. It replays the plan under the rules in `Puzzle`, and then calls one of five `by_` functions
 to show that no better plan exists. Each of those returns if it has shown that, and raises if it has not.
-jugplan's docs/certificates.md gives the format, and leads to the proofs of the two lemmas.
+jugplan's docs/certificates.md gives the format, and links to proofs of what `by_counting` and `by_regression` assume.
 """
 
 import heapq
@@ -177,8 +177,8 @@ class Puzzle:
         denominator = lcm(*{number.denominator for number in [*prices.values(), *rates.values()]})
         self.cost_scale = denominator * self.scale
         self.prices = {move: int(prices.get(move, 0) * self.cost_scale) for move in self.every_move}
-        # A rate is a cost per unit of water. The water was scaled up to whole numbers already, so only the rate's own
-        # fractions are cleared here, or the cost would be scaled twice.
+        # A rate is multiplied by an amount of water, which already includes the factor `scale`. So a rate is scaled by
+        # `denominator` alone, and the product is then in the same units as the prices.
         self.rates = {move: int(rates.get(move, 0) * denominator) for move in self.every_move}
 
     def amount(self, value: Any, where: str) -> Any:
@@ -343,7 +343,7 @@ def by_search(puzzle: Puzzle, limit: int, charge: int) -> None:
 # A pattern describes many states at once, by giving the total water in some groups of jugs that do not overlap. For
 # example, "jug 0 holds 4, and jugs 1 and 2 hold 3 together" is stored as the totals (0, 4, 3) under the key
 # ((), (0,), (1, 2)), beside other patterns with those groups. Every key begins with a dummy group of no jugs, which
-# holds 0, so that even a pattern that says nothing has a tuple of totals that is not empty.
+# holds 0. Without it, a pattern that fits every state would have no totals, and `zip` would lose it in `add_patterns`.
 Patterns = dict[tuple[Block, ...], set[tuple[int, ...]]]
 # A table with a column of totals for each group of jugs. {(0,): [4, 5], (1, 2): [3, 2]} says that jug 0 holds 4 while
 # jugs 1 and 2 hold 3 together, or else that they hold 5 and 2.
@@ -516,7 +516,7 @@ def by_regression(puzzle: Puzzle, limit: int) -> None:
                 break
             backward.add_layer()
         if backward.depth > moves_left:
-            backward.drop_layer()  # Forget what lies further from the goal than the moves that are left.
+            backward.drop_layer()  # Its last patterns are now more moves from the goal than we have left.
         # Drop the states that cannot reach the goal in the moves that are left. That is safe only once the search from
         # the goal has gone back that many moves, or has run out of new things to find.
         if backward.depth == moves_left or backward.width == 0:
@@ -534,7 +534,7 @@ def dot(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 class Ball(NamedTuple):
-    """The vectors whose absolute values add up to at most `radius`, after up to `slack` is taken off each of them."""
+    """A region to search. A vector is in it if max(|entry| - slack, 0), summed over its entries, is <= `radius`."""
 
     radius: int
     slack: int
@@ -557,8 +557,8 @@ class Lattice:
         self.puzzle = puzzle
         size = len(puzzle.jugs)
         basis = [listed(row, "basis", "whole numbers", size) for row in listed(basis, "basis", "lists", size)]
-        # Scale each jug's entry of the basis vectors by its weight. The weights' greatest common divisor is left out
-        # for now, to keep the numbers small, and is multiplied back in when points are listed.
+        # Multiply each jug's entry of the basis vectors by its weight. To keep the numbers small, the weights are first
+        # divided by their greatest common divisor, `factor`. `extend` multiplies by `factor` again.
         self.weights = weights
         self.factor = gcd(*weights)
         stretch = [weight // self.factor for weight in weights]
@@ -604,19 +604,20 @@ class Lattice:
             yield from self.extend(origin, last, [amount // self.made_by_last], [0] * len(origin), ball)
 
     def extend(self, point: Vector, k: int, multiples: Iterable[int], fixed: Vector, ball: Ball) -> Iterator[Vector]:
-        """List lattice points depth first: add each of `multiples` of basis vector k to `point`, then recurse on k - 1.
+        """List `point` plus multiples of basis vectors 0 to k, skipping choices that cannot end in `ball`.
 
-        Basis vectors 0 to k cannot change the component of `point` that is perpendicular to them all. `fixed` is that
-        component, times those vectors' Gram determinant to keep it whole. Branches that must miss `ball` are cut.
+        It tries each of `multiples` for vector k, and recurses to choose the multiple of vector k - 1. `fixed` is the
+        part of `point` that these choices cannot change: its component perpendicular to basis vectors 0 to k. It is
+        given times grams[k + 1], which makes it whole.
         """
         row, axis = self.rows[k], self.axes[k]
         gram, next_gram = self.grams[k], self.grams[k + 1]
         along_at_first = dot(point, axis)
         for multiple in self.puzzle.watched(multiples):
             times = self.factor * multiple
-            # The basis vectors still to be added are perpendicular to Gram-Schmidt vector k, so the point's component
-            # along it is now final too. Let w be the sum of its final components, held here times a Gram determinant.
-            # Any point p reached from here has p · w = w · w, so give up if no p in `ball` has so large a product.
+            # Let w be the new point's component perpendicular to basis vectors 0 to k - 1; `part` is w times `gram`.
+            # Only those vectors are still to be added, so every point p reached from here has p · w = w · w. Skip this
+            # multiple if no p in `ball` has so large a dot product with w.
             along = along_at_first + times * next_gram
             part = [(gram * a + along * b) // next_gram for a, b in zip(fixed, axis, strict=True)]
             if dot(part, part) > gram * ball.reach(part):
@@ -625,9 +626,9 @@ class Lattice:
             if k == 0:
                 yield moved
                 continue
-            # Find the multiples of basis vector k - 1 that are worth trying. Each shifts the point's dot product with
-            # Gram-Schmidt vector k - 1 by the same stride, and no later choice changes that product. So it must land in
-            # the range that the points of `ball` can have.
+            # Choose the multiples of basis vector k - 1 to try. In `ball`, a point's dot product with axes[k - 1] lies
+            # between -most and most. Adding vector k - 1 once raises that product by `stride`, and vectors 0 to k - 2
+            # do not change it. So try only the multiples that bring it into that range.
             most = ball.reach(self.axes[k - 1])
             now = dot(moved, self.axes[k - 1])
             stride = self.factor * gram
@@ -642,9 +643,9 @@ def start_choices(puzzle: Puzzle) -> Iterator[tuple[int, Vector]]:
     accounts for |2x + z - b| moves, where b is 1 if the amount ends up in it and otherwise 0 (the counting lemma). The
     callers compute that as |4x + offset - 2b| // 2. For a jug that starts partly full, the offset is 2z.
 
-    Other jugs need no choice, which saves much time. If a jug starts empty, z adds no water, so its offset is 1: that
-    is halfway between 0 and 2, and rounding down gives the fewer moves of the two. If a jug starts full, z = 1 with one
-    less x is the same water as z = 0, so its offset is -1, halfway between -2 and 0.
+    A jug that starts empty or full gets a single offset, which saves much time. For an empty jug, z = 0 and z = 1 give
+    the same water, with offsets 0 and 2. The offset 1 lies between them, and `// 2` then gives the smaller of their two
+    move counts. For a full jug, (x, 0) and (x - 1, 1) give the same water, so the offset -1 covers both likewise.
     """
     choices = []
     for level, capacity in zip(puzzle.start, puzzle.capacities, strict=True):
@@ -670,8 +671,9 @@ def centred(point: Vector, block: Block) -> Vector:
 def moves_needed(point: Vector, block: Block) -> int:
     """A lower bound on the moves that leave an amount in the jugs of `block`, if it is made in the way `point` says.
 
-    For empty jugs of 4 and 9, the way 6 = -3×4 + 2×9 is the point (-11, 9): 4 times each multiple, plus 1. Leaving the
-    6 in the second jug then takes 11 // 2 + (9 - 2) // 2 = 8 moves.
+    A jug's entry in `point` is 4 times its multiple, plus its offset from `start_choices` (1 if it starts empty). So
+    for empty jugs of 4 and 9, the way 6 = -3×4 + 2×9 is (-11, 9). We subtract 2 for each jug of `block`, and add up
+    half of each entry's size, rounded down. With the 6 in the second jug, (-11, 7) gives 5 + 3 moves.
     """
     return sum(abs(entry) // 2 for entry in centred(point, block))
 
@@ -689,17 +691,16 @@ def may_meet_in_moves(puzzle: Puzzle, lattice: Lattice, need: Need, limit: int) 
     if len(need.blocks) == 1:
         centre, most_moves = need.blocks[0], limit
     else:
-        # The amount may end up in any of several jugs. List the ways to make it only once, as if it ended in none of
-        # them, and allow for the error: each jug that holds the amount changes the number of moves by at most 1.
+        # The goal accepts the amount in several places, and one search serves them all. It counts moves without
+        # `centred`, which may overcount by 1 for each jug that holds the amount, so it allows that many more moves.
         centre, most_moves = (), limit + max(map(len, need.blocks))
-    # Each way to make the amount is a vector with an entry per jug, in which ±2m or ±(2m + 1) stands for m moves. So
-    # search the vectors whose absolute values add up to at most twice the moves allowed, plus 1 for each jug.
+    # `moves_needed` counts |entry| // 2 moves for each jug, so an entry of 6 or 7 means 3 moves. Within `most_moves`,
+    # the entries' sizes therefore add up to at most 2 × most_moves, after 1 is taken off each odd one.
     ball = Ball(radius=2 * most_moves, slack=1)
     for start_water, offsets in start_choices(puzzle):
         for point in lattice.points(need.amount - start_water, centred(offsets, centre), ball):
             for jug in centre:
-                # The vector just found, with an entry per jug, was shifted by -2 for each jug that holds the goal's
-                # amount. Shift it back, because the function that counts its moves applies that shift itself.
+                # Undo the `centred` above, since `moves_needed` calls `centred` itself.
                 point[jug] += 2
             if any(moves_needed(point, block) <= limit for block in need.blocks):
                 return True
@@ -709,18 +710,17 @@ def may_meet_in_moves(puzzle: Puzzle, lattice: Lattice, need: Need, limit: int) 
 def may_meet_by_pouring(puzzle: Puzzle, lattice: Lattice, need: Need, poured: int, limit: int) -> bool:
     """Whether the amount in `need` may be made by pouring less water than `poured`, or as much within `limit` moves.
 
-    It tries the ways to write the amount with a term for each jug, such as 6 = -3×4 + 2×9. A jug must pour out what its
-    term has beyond its share of the amount, or be poured what it lacks. With the 6 in the jug of 9, these surpluses are
-    -12 and 18 - 6. A pour counts at both its ends, so at least half the sum of their sizes is poured, here 12.
+    It tries the ways to write the amount, such as 6 = -3×4 + 2×9 with the 6 in the jug of 9. That jug gets 18 from the
+    tap and keeps 6, so its surplus is 12, which it must pour out. The jug of 4 sends 12 down the drain, so its surplus
+    is -12, which must be poured in. A pour involves two jugs, so at least (12 + 12) / 2 is poured in all.
     """
     if any(len(block) > 1 for block in need.blocks):
         return True  # For a total over several jugs, we do not know each jug's share, so nothing is ruled out.
     ball = Ball(radius=2 * poured, slack=0)
     for block in need.blocks:
         for start_water, offsets in start_choices(puzzle):
-            # Work out the water that each jug has to spare before any fills or empties are counted. That is its start
-            # level, if we chose to use that water (marked by an offset of 2), less the goal's amount if it must hold
-            # that.
+            # `origin` is each jug's surplus before any fill or empty. A jug adds its start level if this choice uses
+            # that water (its offset is then 2). The jug that must end with the goal's amount subtracts that amount.
             origin = [level if offset == 2 else 0 for level, offset in zip(puzzle.start, offsets, strict=True)]
             origin[block[0]] -= need.amount
             for surpluses in lattice.points(need.amount - start_water, origin, ball):
@@ -744,9 +744,9 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any, poured: int | None = Non
     if poured is None:
         weights = [4] * len(puzzle.jugs)
     else:
-        # The goal's amount is written as a sum of multiples of the capacities, and `poured` limits the multiples to
-        # try. For a capacity of 0 it would limit nothing. No multiple of 0 adds water, and the multiple 0 takes the
-        # fewest moves, so that jug is treated as too large for any other.
+        # A jug's weight is its capacity, but a weight of 0 would leave endless multiples to try. So a jug of capacity 0
+        # gets a weight so large that only x = 0 fits within `poured`. No better plan is missed, because any other x for
+        # that jug adds no water and saves no moves.
         weights = [capacity or 2 * poured + 1 for capacity in puzzle.capacities]
     lattice = Lattice(puzzle, basis, weights)
     needs = list(puzzle.needs.elements())
@@ -763,8 +763,8 @@ def by_counting(puzzle: Puzzle, limit: int, basis: Any, poured: int | None = Non
         if not may_meet:
             return
 
-    # If all moves and states are allowed and the goal is one amount in one jug, the lower bound from counting is exact:
-    # a real plan attains it. So if the bound leaves room for a better plan, there is one.
+    # Counting has not ruled out a better plan. If all moves and states are allowed and the goal is one amount in one
+    # jug, some real plan attains the counting bound, so the claim is false. Otherwise the claim is only unproved.
     is_unrestricted = puzzle.moves == puzzle.every_move and not puzzle.forbidden
     is_on_one_jug = len(needs) == 1 and all(len(block) == 1 for block in needs[0].blocks)
     if is_unrestricted and is_on_one_jug:
@@ -800,8 +800,8 @@ def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
     puzzle = Puzzle(data["puzzle"], pulse)
     plan, cost = data["plan"], data["cost"]
 
-    # Find the cost and the number of moves to beat. The evidence must rule out every plan that is cheaper than the
-    # claimed one, or as cheap with fewer moves.
+    # Set `charge` and `limit`. The evidence must rule out every plan that costs less than `charge`, and every plan that
+    # costs exactly `charge` and has at most `limit` moves.
     if data["status"] == "optimal":
         require(type(cost) in TYPES["numbers"], "cost: expected a number")
         charge = puzzle.replay(listed(plan, "plan", "texts"))
@@ -848,10 +848,11 @@ def certificates_in(file: BinaryIO, most_bytes: int) -> Iterator[tuple[int | Non
     several = False
     lines = iter(lambda: file.readline(most_bytes + 1), b"")
     for number, line in enumerate(lines, start=1):
-        text = line.strip(b" \t\r\n\0")  # In a UTF-16 file, each blank has a zero byte beside it.
+        text = line.strip(b" \t\r\n\0")  # Strip zero bytes too, since UTF-16 puts one beside each space or newline.
         if text:
-            # Inside a JSON value, a line break always follows one of { [ , : or comes before one of } ] , :
-            # A line that begins with a quoted key continues the value too, so that a lost comma is just one error.
+            # A certificate may span several lines. This line continues it if the text so far ends with an opening
+            # bracket, comma or colon, or if the line starts with a closing bracket, comma or colon. A line that starts
+            # with a quote continues it too, so that a missing comma does not split one bad certificate into two.
             continues = ending in (b"{", b"[", b",", b":") or text[:1] in b'}],:"'
             if not ending:
                 first_line = number

@@ -50,12 +50,13 @@ class Marking:
         self.says_unsolvable = False
         self.misstated: Mistake | None = None  # The first level, or count of moves, that the writer states wrongly.
         self.confirmed = 0  # How many states, such as `(4, 5)`, the student wrote rightly before any wrong one.
-        # Skipped text, such as `Carry on until done`, each with the error to give if the plan fails ("" for none).
+        # Maps each piece of skipped text, such as `Carry on until done`, to the error to raise if the plan misses the
+        # goal, since that text may hold the missing moves. The error is "" if the text cannot be to blame.
         self.remarks: dict[str, str] = {}
         self._false_aside = ""  # The error for the first false remark, as in `fill B (which had 99 litres)`.
         self._on_plan: list[Remark] = []  # Sentences such as `So it takes 6 steps`, to check after the last move.
-        # A title, `#` comment or blank line between two moves may begin a second attempt. For the first of each kind,
-        # this holds the next step's line and the number of moves before it, to settle that when the answer ends.
+        # A break between two moves, such as a title or blank line, may begin a second attempt; `end` decides. For the
+        # first break of each kind, this holds where the next step is ("line 7") and how many moves came before it.
         self._passed: dict[Break, tuple[str, int]] = {}
         self._again_at = ""  # Where the writer last began to repeat the plan, such as "line 7".
         self._breaks: set[Break] = set()  # The titles, comments and blank lines met since the last step.
@@ -68,11 +69,11 @@ class Marking:
 
     def _begin(self) -> None:
         self.walk = Walk(self._puzzle)
-        # A student may write one step as a move, `fill B`, as its result, `(0, 9)`, or as both. We note which of the
-        # two the latest step has had (None after both), so that `fill B` and then `(0, 9)` count as one step.
+        # How the latest step was written: only as a "move", `fill B`, or only as a "state", `(0, 9)`. This lets
+        # `fill B` and then `(0, 9)` count as one step. It is None once the step has been written both ways.
         self._last: Literal["move", "state", None] = None
         self._last_with_levels_before = 0
-        # Whether the student puts levels in front of a move, as in `(0, 0) fill B`. If so, not every move needs them.
+        # Whether the student writes levels in front of a move, as in `(0, 0) fill B`. Other moves may then omit them.
         self._levels_stand_ahead = False
 
     def read(self, line: Line) -> None:
@@ -139,8 +140,8 @@ class Marking:
         # same ordinary move twice running is never legal, so we take it as one step.
         may_restate = walk.moves and (action.restates != "no" or self._last == "state")
         if may_restate and self._task.rule and action.restates != "yes" and not walk.illegal:
-            # A puzzle may add its own moves, such as `tilt A B`, which can be legal twice running. If such a move also
-            # explains the step just played, we cannot tell whether the student means one step or two.
+            # A puzzle's own move, such as `tilt A B`, can be legal twice running. Suppose the student writes `(2, 3)`
+            # and then `tilt A B`, which could have led to (2, 3). We cannot tell whether that is one step or two.
             move = self.jugs.move(action, walk, walk.state)
             is_plain = move.is_ordinary and move == walk.moves[-1]
             if not is_plain and after(self._task, walk.before, move) == walk.state:
@@ -160,7 +161,7 @@ class Marking:
                 if isinstance(error, Misfit) or not walk.illegal:
                     raise
         if not walk.illegal and (cause := self._false_claim(action, walk.moves[-1])):
-            # If the puzzle adds its own moves, `pour A into B until A has 13` may mean one, so do not mark it wrong.
+            # `pour A into B until A has 13` may describe a move that the puzzle's rule adds, so do not mark it wrong.
             if self._task.rule:
                 raise InputError(f"as an ordinary move, {cause}; if a move of the rule is meant, write it by its name")
             walk.reject_last(cause)
@@ -267,8 +268,8 @@ class Marking:
         self._before_step(line)
         self.walk.step_to(state)
         for level, capacity in zip(state, self._task.capacities, strict=True) if self.walk.illegal else ():
-            # The student wrote a state that cannot come next, such as `(0, 5000 ml)` for a jug of 5. If that is just a
-            # full jug in another unit, the step may be right, so this call refuses the answer and gives no mark.
+            # The step looks illegal, but the student may be using another unit, as in `(0, 5000 ml)` for a full jug of
+            # 5. `_differ` raises InputError in that case, so that a step which may be right is not marked wrong.
             self._differ(level, capacity)
         self.confirmed += not (self.misstated or self.walk.illegal)
         self._opening_jump = None if self.walk.moves or self._start_stated else line
@@ -277,8 +278,8 @@ class Marking:
     def _describes_puzzle(self, levels: Levels, stated: dict[int, Units], whole: tuple[Units, ...] | None) -> bool:
         """Whether amounts above the first move only restate the puzzle, as `Goal: (0, 4)` or `Jug A: 3 litres` do."""
         changed = sum(level != self._task.start[jug] for jug, level in stated.items())
-        # `A: 3, B: 5` for empty jugs of 3 and 5 gives the capacities, since no fill or pour fills both at once. But if
-        # the puzzle adds a move of its own that does, the line may be the student's first step.
+        # For empty jugs of 3 and 5, `A: 3, B: 5` cannot be the first step, since no ordinary move fills both. So we
+        # read it as their capacities, unless the puzzle adds a move of its own that does fill both.
         may_be_state = changed < (2 if whole else 1) or (self._task.rule and whole and self.walk.moves_to(whole))
         is_labelled = levels.role == "noted" and all(jug for jug, _ in levels.levels)
         if may_be_state or not is_labelled or not set(stated.values()) <= set(self._task.capacities):
@@ -306,8 +307,10 @@ class Marking:
     def _is_true(self, remark: Remark) -> bool:
         """Whether every number in a student's remark, such as `(which already has 2 litres)`, fits the moves so far.
 
-        It fits if it is a capacity, or a level, the room left or the water shifted at the latest move. A remark on the
-        whole plan may also give the starting levels, the number of moves, the cost or the goal's total.
+        A number fits if it is the water that the latest move shifted. In a bare amount like `(just 1 litre)`, nothing
+        else fits. Otherwise it may also be a jug's capacity, or its level or free room before or after that move.
+        A remark on the whole plan uses the levels at the start and the end, and may also give the number of moves, the
+        cost or the goal's total.
         """
         task, walk, on_plan = self._task, self.walk, remark.about == "plan"
         states = [walk.state, task.start if on_plan else walk.before]
@@ -361,8 +364,9 @@ class Marking:
     def _break_at_start(self, line: Line, start: Levels) -> Break:
         """Decide whether a student who writes the starting levels again, such as `(0,0)`, is repeating the whole plan.
 
-        Returns SUMMARY for yes: they open a paragraph, or a line like `(0,0) -> (0,9) -> (4,5)` with more states than
-        there were moves so far. Otherwise returns LINE, since the moves may just have led back to the start.
+        Returns SUMMARY for yes: the levels follow a blank line, comment or title, or they begin a line like
+        `(0,0) -> (0,9) -> (4,5)` that has more states than there were moves so far. Otherwise returns LINE, since the
+        moves may just have led back to the start.
         """
         steps = [statement for statement in line.statements if isinstance(statement, Action | Levels)]
         is_path = Action not in map(type, steps) and len(steps) > len(self.walk.moves)
@@ -402,11 +406,11 @@ class Marking:
             if kind >= Break.COMMENT:
                 raise InputError(f"{place} may begin a second attempt; {advice}")
             first, second, third = (walk.moves[n * count : (n + 1) * count] for n in range(3))
-            # The student may have written the plan twice if the same moves follow a blank or new line. The same goes
-            # for states: `(0,9) (4,5)` on each of two lines looks like an illegal step from (4,5) back to (0,9).
+            # The plan may be written twice if the moves after the break repeat those before it. It may also be if the
+            # first step after the break is illegal: `(0,9) (4,5)` on each of two lines seems to jump back to (0,9).
             may_repeat = second == first or (count > 1 and walk.illegal and not second)
-            # `fill A, pour A B` on each of two lines is one plan if only the second line reaches the goal. Moves that
-            # come three times are one plan too, since plans often go round in cycles.
+            # Two lines of `fill A, pour A B` are one plan if the goal is first reached on the second line.
             is_needed = kind == Break.LINE and walk.verdict == "reached" and (walk.first_reached or 0) > count
+            # If the same moves come a third time, they are one plan too, since plans often go round in cycles.
             if may_repeat and third != first and not is_needed:
                 raise InputError(f"cannot tell whether {place} repeats the plan or continues it; {advice}")

@@ -112,8 +112,9 @@ class _Reader:
     def _in_best_order(self, marking: Marking, mistake: int) -> Marking:
         """Mark the answer again with the jugs in other orders, since a student may write `(5, 0)` for our `(0, 5)`.
 
-        `marking` first goes wrong at state number `mistake`, and is kept unless another order stays right for two more
-        states, or to the end. Raises InputError if such orders tie, or the best matches fewer than two written states.
+        `mistake` is where `marking` first goes wrong. Another order replaces it only if that order has no mistake, or
+        its first comes at least two moves later. Raises InputError if two such orders fit equally well, or if the best
+        one matches fewer than two of the student's states.
         """
         jugs = tuple(self._puzzle.task.jugs)
         by_size = tuple(sorted(jugs, key=self._puzzle.capacities.__getitem__))
@@ -169,9 +170,10 @@ def _notes(marking: Marking, puzzle: Puzzle) -> Iterator[str]:
 
 
 def _best(markings: list[Marking]) -> list[Marking]:
-    """Given one answer marked under several guesses at its notation, keep those where most written states are right.
+    """Given one answer marked under several guesses at its notation, return the markings that fit it best.
 
-    Of those, drop a guess that makes a written level or count wrong, if another gets further before its first mistake.
+    Keep those with the most right states. Then drop any that finds a wrong level or count, unless its first mistake
+    comes at least as late as every other's. A marking with no mistake counts as going wrong just after its last move.
     """
     most = max(marking.confirmed for marking in markings)
     markings = [marking for marking in markings if marking.confirmed == most]
@@ -180,7 +182,7 @@ def _best(markings: list[Marking]) -> list[Marking]:
 
 
 def _first_mistake(marking: Marking) -> int | None:
-    """Where the student first gives a wrong level, count or move: 1 for the start, 2 for move 1; None if nowhere."""
+    """Which move has the first mistake, or None. We add 1, so that a wrong starting level gives 1 and not 0."""
     mistake = marking.misstated or marking.walk.illegal
     return mistake and mistake.step + 1
 

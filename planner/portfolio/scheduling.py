@@ -1,8 +1,8 @@
-"""Which engines should be running. This decides how long a user waits and who gets there first, never what is claimed.
+"""Which engines should be running. This affects the time taken and which engine answers first, never what is true.
 
 Until the answer is proved, every engine runs once its delay is over and any engine that it waits for has ended. After
-that, an engine runs only if it can add a second proof or improve the answer, and only for a few seconds. At any time,
-an engine may decline to run because it is unlikely to help.
+that, an engine runs only if it can add a second proof or a detail, such as the length of a plan too long to print, and
+by default only for a few seconds. At any time, an engine may decline to run because it is unlikely to help.
 """
 
 from collections import defaultdict
@@ -22,7 +22,7 @@ class Clocks:
 
     since_start: float = 0.0
     since_answer: float = 0.0
-    """Time since the answer was proved. It pauses while an engine loads, so a slow machine gives the same result."""
+    """Time since the answer was proved. It pauses while an engine loads, so slow loading does not use up `GRACE`."""
     worked: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     def advance(self, seconds: float, is_settled: bool, running: set[str], loading: set[str]) -> None:

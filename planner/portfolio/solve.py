@@ -92,7 +92,7 @@ class _Team:
             self._loading.discard(name)
         if isinstance(event, Stopped):
             self._running.discard(name)
-            # It may be gone already: an engine can say why it stopped, and then be reported again when its job ends.
+            # The engine may be removed already: it can report why it stopped, and is reported again when its job ends.
             self._available.pop(name, None)
 
     def _start(self, engine: Engine) -> None:

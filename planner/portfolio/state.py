@@ -95,7 +95,7 @@ class SolveState:
         return engine in self._unsolvable or own_plan or self._proves_too_long(engine, engine in self._solvable)
 
     def proves_answer(self, family: Family) -> bool:
-        """Whether `family` (either the exhaustive search, or the solvers that it checks) has proved the answer.
+        """Whether an engine in `family` has proved the answer. "reference" is exhaustive search; "solver" is the rest.
 
         The proof may be about a plan that the other family found, because every plan has been replayed.
         """
@@ -136,7 +136,7 @@ class SolveState:
         task, limit = self.task, f"the limit of {self.options.max_moves:,} moves"
         if evidence := next(filter(None, map(self._unsolvable.get, ENGINES)), None):
             reason = evidence.explain(task)
-            # A user who wrote their own encoding may have meant it to change what a move does. Say that it cannot.
+            # A user may have written an encoding to add new moves. Tell them that the proof covers only ordinary ones.
             if self._has_own_encoding and not task.rule:
                 reason = f"with ordinary fills, empties and pours, {reason}{_KEEP_TO_RULES}"
             return Result(status="unsolvable", found_by=evidence.by, reason=reason, evidence=evidence)
@@ -169,7 +169,10 @@ class SolveState:
 
     @property
     def _provers(self) -> Iterable[str]:
-        """The engines whose bounds count. If the user names an encoding, only the solver may prove the fewest moves."""
+        """The engines whose lower bounds may be used to call a plan optimal.
+
+        If the user names an encoding and asks for the fewest moves, that is only "solver", the engine that runs it.
+        """
         return ["solver"] if self.options.solver_only and self.task.objective.counts_moves else ENGINES
 
     def _prover_of_best_plan(self) -> str | None:
