@@ -5,7 +5,7 @@ from jugplan.model import Budget, LimitReached, Puzzle, Result
 from jugplan.model.assumptions import ORDINARY_MOVES
 
 _DEFAULT_SECONDS = 1.0
-_MOST_MOVES_TRIED = 400_000
+_MOST_MOVES_TRIED = 800_000
 """The checker's search cannot try more moves than this in a second."""
 _MOST_PATTERNS = 300_000
 """The checker's regression cannot list more patterns than this in a second."""
