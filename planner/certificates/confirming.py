@@ -5,8 +5,9 @@ from jugplan.model import Budget, LimitReached, Puzzle, Result
 from jugplan.model.assumptions import ORDINARY_MOVES
 
 _DEFAULT_SECONDS = 1.0
-_MOST_MOVES_TRIED = 800_000
-"""The checker's search cannot try more moves than this in a second."""
+_MOST_MOVES_TRIED = 500_000
+"""The checker's search tries this many moves in about 0.6 s. With more, replaying a long plan as well takes it to the
+end of its second."""
 _MOST_PATTERNS = 300_000
 """The checker's regression cannot list more patterns than this in a second."""
 
