@@ -434,7 +434,8 @@ def before_move(
         # anything, so it is left out of every total.
         if partners.difference(*blocks):
             yield columns
-    # A pour within a group of jugs leaves its total unchanged and tells us nothing new, so try only the other groups.
+    # Each of `blocks` is a group of jugs with a known total. A pour between `jug` and a jug of its own group leaves
+    # that total as it was, so only a pour with a jug of another group can give a new pattern.
     for block, totals in columns.items():
         if block != rest and not partners.isdisjoint(block):
             joined = columns.copy()
@@ -790,7 +791,11 @@ def parse(text: str | bytes) -> Any:
 
 
 def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
-    """Say what the certificate proves, and what that rests on. Raises Malformed, Unproved or Refuted."""
+    """Returns a sentence that gives the proved claim, and names any lemma that the reader must trust.
+
+    Raises Malformed if the text is no certificate, Refuted if its claim is false, and Unproved if the claim may be true
+    but its evidence does not show that.
+    """
     data = parse(text)
     # Format 2 only added more kinds of cost to minimize, so both formats are read in the same way. Comparing with
     # `repr` accepts the number 1 but not true or 1.0, which Python counts as equal to it.
@@ -810,7 +815,8 @@ def check(text: str | bytes, pulse: Callable[[], object] = lambda: None) -> str:
         require(cost == true_cost, "the plan does not have the stated cost", Refuted)
     else:
         require(plan is None and cost is None, "an unsolvable puzzle has null for its plan and cost")
-        # If any plan existed, one would visit no state twice, which limits both its cost and its number of moves.
+        # If any plan existed, one would visit no state twice. So to show that there is none, it is enough to rule out
+        # the plans that are no longer and no dearer than such a plan can be.
         dearest_move = max(puzzle.prices.values()) + max(puzzle.rates.values()) * max(puzzle.capacities)
         charge = puzzle.longest * dearest_move
         limit = puzzle.longest

@@ -27,7 +27,10 @@ class HorizonSolver(Protocol):
         """
 
     def is_last(self, horizon: int) -> Generator[Event, None, bool]:
-        """Called once all plan lengths up to `horizon` are dealt with. Returns True if no longer plan is needed."""
+        """Called when no more plans of up to `horizon` moves are wanted. Returns True if the loop can stop there.
+
+        It can stop if the solver proves that a plan with more moves does not exist, or would cost no less.
+        """
 
 
 def deepen(

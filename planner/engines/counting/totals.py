@@ -1,9 +1,10 @@
 """A lower bound on the moves for a goal on the total of some or all jugs, and if possible a plan that attains it.
 
-A *combination* writes the total as a sum of multiples of the capacities and of start levels. To *split* it is to share
-its terms among the jugs that count, so that each jug's *part* fits in that jug. If no combination of at most n moves
-can be split, then no plan has n moves or fewer, under any rules. With tap and drain and nothing banned or forbidden, a
-split gives a plan if the parts can be made in turn, each without the jugs that already hold theirs.
+A *combination* writes the total as a sum of multiples of the capacities and of start levels, such as 6 = 2×9 − 3×4.
+Each jugful in it takes about two moves. To *split* it is to share its terms among the jugs that count, so that each
+jug's *part* fits in that jug. If no combination that takes at most n moves can be split, then no plan of fills, empties
+and pours has n moves or fewer. With tap and drain and every move allowed in every state, a split gives a plan if the
+parts can be made in turn, each without the jugs that already hold theirs.
 """
 
 import time

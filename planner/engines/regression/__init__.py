@@ -40,7 +40,10 @@ def regress(task: Task, options: Options, budget: Budget) -> Iterator[Event]:
 
 
 def _gains_without_drain(task: Task) -> bool:
-    """Whether there is a drain and the cost is water drawn or wasted, so that a plan with no empties may be cheap."""
+    """Whether it is worth looking first for a plan that never empties a jug, because fills or empties cost water.
+
+    Such a plan wastes no water, and draws no more than the jugs hold together.
+    """
     charged = {move.kind for move in task.moves if task.rate(move)}
     return task.can_empty and bool(charged) and "pour" not in charged
 

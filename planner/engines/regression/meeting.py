@@ -14,7 +14,8 @@ _WIDE_LAYER = 100
 _WORTH_LOADING_NUMPY = 2000
 """The search changes to numpy arrays only after visiting this many nodes, so that a small one need not import numpy."""
 _ROOMY_KEYS = 2**60
-"""The search changes to numpy only if all node IDs are below this. Later nodes get higher IDs, and must fit 63 bits."""
+"""Each node of the search is packed into one integer, and each new way to group the jugs takes a further range of them.
+The search changes to numpy only while all are below this, which leaves room for more within numpy's 63 bits."""
 _PATTERNS_PER_PARTITION = 20
 """Setting up the tables for one way to group the jugs takes about as long as expanding this many search nodes.
 
@@ -65,7 +66,10 @@ class TwoWaySearch:
         return self.backward.distances([self.space.task.start]) != [FAR]
 
     def grow(self) -> Pausable[None]:
-        """Begin or discard the search from the start, or else deepen the search that has the smaller frontier."""
+        """Take the backward or the forward search one move deeper, whichever has fewer nodes to expand.
+
+        The forward search is costly to set up, so it is made only once the backward one has grown wide.
+        """
         self._widen_if_due()
         width, most_blocks = len(self.backward.frontier), self.backward.most_blocks
         if self.forward and self.forward.direction.most_blocks > most_blocks:
