@@ -76,3 +76,6 @@ class Engine:
     """Whether the engine could still improve a proved answer, say by finding the length of a plan too long to print."""
     stands_aside: Callable[[Situation], bool] = lambda situation: False
     """Whether to stop the engine, or not start it, as it is unlikely to help now. If that changes, it starts afresh."""
+
+    def suits(self, task: Task, options: Options) -> bool:
+        return self.assumes.holds_for(task) and self.supports(task, options)

@@ -21,9 +21,7 @@ def run_engines(state: SolveState, budget: Budget, on_progress: OnProgress = Non
     With `quickest`, no worker process is started if the brief first tries, made in this process, prove the answer.
     """
     task, options = state.task, state.options
-    engines = [
-        engine for engine in ENGINES.values() if engine.assumes.holds_for(task) and engine.supports(task, options)
-    ]
+    engines = [engine for engine in ENGINES.values() if engine.suits(task, options)]
 
     def show_progress(engine: str | None = None, event: Event | None = None) -> None:
         if on_progress:

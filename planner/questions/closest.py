@@ -53,8 +53,7 @@ class Closest:
         claim = "Closest" if self.proved else "Closest so far"
         line = f"{claim}: {written(self.amount)}, which is {written(self.distance)} away"
         if self.result.status == "optimal":
-            # The reason may end with the proof that the plan is best, which has a line of its own.
-            return f"{line}, because {str(self.result.reason).removesuffix(f'; {self.result.proof}')}."
+            return f"{line}, because {self.result.reason}."
         return f"{line}." if self.proved else f"{line}. Stopped because {self.result.reason}."
 
 
@@ -220,7 +219,7 @@ class _Query:
             bound = result.lower_bound if amount == self.wanted and self.within is None else None
             return Closest(result=result.unproved(bound), puzzle=self.puzzle)
         if amount != self.wanted and result.status == "optimal":
-            result = replace(result, reason="; ".join(filter(None, [self.why_not, result.reason])))
+            result = replace(result, reason=self.why_not)
         return Closest(
             result=result,
             puzzle=self._asking_for(amount),

@@ -154,7 +154,8 @@ class _Sampler:
             return _Answer(puzzle, None, None, "counting")
         by_moves = replace(puzzle, minimize="moves", prices=None, rates=None)  # Costs cannot make a goal reachable.
         refuted = (
-            _suits("regression", by_moves.task) and self._regress(by_moves, Options.max_moves).status == "unsolvable"
+            ENGINES["regression"].suits(by_moves.task, Options())
+            and self._regress(by_moves, Options.max_moves).status == "unsolvable"
         )
         return _Answer(puzzle, None, None, "regression") if refuted else None
 
@@ -273,13 +274,9 @@ def _brief_run(engine: Method, task: Task, shortest: Amount, longest: int) -> It
     yield state, work
 
 
-def _suits(method: Method, task: Task) -> bool:
-    return ENGINES[method].assumes.holds_for(task) and ENGINES[method].supports(task, Options())
-
-
 def _best_method(puzzle: Puzzle) -> Method:
     """The method that proves the largest puzzles with this cost, these rules and this kind of goal."""
-    if not (puzzle.task.objective.counts_moves and _suits("regression", puzzle.task)):
+    if not (puzzle.task.objective.counts_moves and ENGINES["regression"].suits(puzzle.task, Options())):
         return "search"
     has_target = puzzle.goal is not None and puzzle.goal.target is not None
     return "counting" if has_target and puzzle.task.is_classic else "regression"
@@ -310,7 +307,7 @@ def _ask_counting(state: SolveState, budget: Budget, *, is_exact: bool) -> None:
     assert counting.run
     # A plan for the levels (2, 3) also puts 2 in the first jug, so a bound for that part of the goal holds for it.
     for part in [replace(task, goal=goal) for goal in one_jug_goals(task)] or [task]:
-        if is_exact or _suits("counting", part):
+        if is_exact or ENGINES["counting"].suits(part, Options()):
             for event in counting.run(part, options, budget if is_exact else budget.share(seconds=_BOUND_SECONDS)):
                 state.record("counting", event)
                 if isinstance(event, LowerBound) and not is_exact:

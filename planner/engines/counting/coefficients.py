@@ -57,7 +57,7 @@ class CoefficientSpace:
         self.lattice = Lattice(task.capacities)
 
     def origins(self, amount: int) -> Vectors:
-        """One equation for `amount` for each set of partly full jugs whose start levels can be part of an equation.
+        """A first way to make `amount` from the capacities, for each choice of which start levels to add to them.
 
         With empty jugs of 4 and 9, 6 = -3×4 + 2×9 has the coefficients -6 or -5, and 4 or 5 (twice each multiple, plus
         1 to add the start level). Its row holds the sum of each jug's lowest and highest coefficient: (-11, 9). Every

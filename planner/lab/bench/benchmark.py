@@ -11,7 +11,7 @@ from jugplan.formats.files import source_name
 from jugplan.formats.output import check_not_input
 from jugplan.lab.bench.executors import check_cluster_support, run_here, run_on_cluster
 from jugplan.lab.bench.folder import check_replaceable, locked, write_files
-from jugplan.lab.bench.grid import contenders, listed
+from jugplan.lab.bench.grid import as_list, contenders
 from jugplan.lab.bench.judge import Judge
 from jugplan.lab.bench.named_rows import NamedRows, named_contenders
 from jugplan.lab.bench.report import file_names, report_files
@@ -136,7 +136,7 @@ def bench(
     }
     if configurations is None:
         rows = contenders(options, axes, bfs)
-    elif varied := [setting for setting, values in axes.items() if listed(values)]:
+    elif varied := [setting for setting, values in axes.items() if as_list(values)]:
         raise InputError(f"{varied[0]}: does not go with configurations; set it in the rows that need it")
     else:
         rows = named_contenders(configurations, options, bfs)

@@ -48,7 +48,7 @@ def contenders(options: Options, axes: Mapping[str, Any], bfs: bool) -> list[Con
 
 
 def _combinations(options: Options, axes: Mapping[str, Any], bfs: bool) -> Iterator[Options]:
-    lists = {setting: listed(values) for setting, values in axes.items()}
+    lists = {setting: as_list(values) for setting, values in axes.items()}
     encodings = lists.pop("encoding", None) or ([options.encoding] if options.encoding else [])
     encodings = encodings or [encoding.name for encoding in list_encodings() if not encoding.error]
     lists["constraints"] = [constraint_group(group) for group in lists.get("constraints", [])]
@@ -81,7 +81,7 @@ def _what_it_takes(encoding: Spec, keys: set[str]) -> tuple[dict[str, Any], set[
 
 def constraint_group(given: Any) -> list[Any]:
     """The constraints of one row, which are given as "none", one plug-in, "A + B" or a list."""
-    group = re.split(r"\s+\+\s+", given) if isinstance(given, str) else listed(given)
+    group = re.split(r"\s+\+\s+", given) if isinstance(given, str) else as_list(given)
     return [spec for spec in group if spec != _NONE]
 
 
@@ -89,7 +89,7 @@ def _key(setting: str) -> str:
     return setting.partition("=")[0].strip()
 
 
-def listed(values: Any) -> list[Any]:
+def as_list(values: Any) -> list[Any]:
     """One value stands for a list of one."""
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str | Mapping) else [values]
 

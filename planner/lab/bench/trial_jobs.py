@@ -51,7 +51,7 @@ def known_parameters(options: Options, keys: Iterable[str]) -> Iterator[str]:
 def preload(libraries: Collection[str]) -> None:
     """Load what all runs with these libraries share. It includes no plug-in, since each run reads its own afresh."""
     from jugplan.plugins import imports  # noqa: F401
-    from jugplan.solving import costs, optimal, shortest  # noqa: F401
+    from jugplan.solving import optimal  # noqa: F401
 
     for backend in (CPSAT, SAT, SMT):
         if backend.library in libraries:
@@ -82,7 +82,7 @@ def _loaded(given: Options) -> tuple[Ready, Options]:
 
         source = _digest(str(module.__file__) for module in (evaluation, packed, rules, search, vectorised))
         return Ready(Configuration(encoding=BFS, source=source, **limits), versions_of("numpy")), given
-    from jugplan.solving import costs, optimal, shortest  # noqa: F401  # Loading the planner is no part of the run.
+    from jugplan.solving import optimal  # noqa: F401  # Loading the planner is no part of the run.
 
     options = registry.loaded(given)
     plugins: list[Any] = specs(options)

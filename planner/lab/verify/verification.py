@@ -23,7 +23,7 @@ from jugplan.model import (
     Total,
     Where,
 )
-from jugplan.model.moves import ORDINARY_KINDS, all_moves
+from jugplan.model.moves import all_moves
 from jugplan.model.objective import FEWEST_MOVES
 from jugplan.model.options import Spec
 from jugplan.model.ranges import check_choice, check_whole
@@ -93,7 +93,7 @@ def verify(
     task, capacities = None, puzzle.task.capacities if puzzle else (1,)
     added: AddedRule | None = None if rule is None else load_rule(rule).for_jugs(capacities)
     if puzzle:
-        ordinary, added = tuple(move for move in puzzle.moves if move.kind in ORDINARY_KINDS), added or puzzle.task.rule
+        ordinary, added = tuple(move for move in puzzle.moves if move.is_ordinary), added or puzzle.task.rule
         task = replace(puzzle.task, objective=FEWEST_MOVES, places=0, rule=None, moves=ordinary)
     rule = rule or ((added.plugin or added.data) if added else None)
     coverage: dict[CheckName, Coverage] = {}
