@@ -12,7 +12,6 @@ from jugplan.engines.table import ENGINES
 from jugplan.formats.stdout import say, stdout
 from jugplan.model import Move, Plan, Puzzle, Result, State
 from jugplan.reference.replay import replay
-from jugplan.solving.evidence import RefutedByCounts
 
 _LINES_AT_ONCE = 1000
 
@@ -86,8 +85,11 @@ def summary_lines(puzzle: Puzzle, result: Result) -> Iterator[str]:
 
 def _only_ordered_the_moves(result: Result) -> bool:
     """Whether CP-SAT's operator counts did all the refuting, although the plan is credited to another encoding."""
-    by_counts = isinstance(result.evidence, RefutedByCounts) and result.evidence.by != result.found_by
-    return by_counts and result.status == "optimal" and result.found_by not in (*ENGINES, Search.by)
+    if result.status != "optimal" or result.found_by in (*ENGINES, Search.by):
+        return False
+    from jugplan.solving.evidence import RefutedByCounts  # An answer from arithmetic need not load this.
+
+    return isinstance(result.evidence, RefutedByCounts) and result.evidence.by != result.found_by
 
 
 def best_text(result: Result) -> str:

@@ -48,7 +48,10 @@ class PackedRules:
     def successors(self, keys: Integers) -> tuple[Integers, Integers]:
         """The states that the moves lead to, and the water that they shift. Each move has a row, each key a column."""
         levels = self._levels(keys)
-        parts = [moves.successors(keys, np.array(levels)) for moves in self._written]
+        parts = []
+        if self._written:
+            by_jug = np.array(levels)
+            parts = [moves.successors(keys, by_jug) for moves in self._written]
         if len(self._sources) or not parts:
             plenty = np.full(len(keys), max(self.task.capacities))
             rooms = [capacity - level for capacity, level in zip(self.task.capacities, levels, strict=True)]

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TextIO, TypeAlias, get_args
 import click
 
 from jugplan.cli import exits
-from jugplan.cli.batch_file import free_place, say_where
 from jugplan.cli.batches import answer_batch
 from jugplan.cli.command import Subcommand, limit_option, output_option, puzzle_option, solver_option, warn
 from jugplan.cli.outputs import check_output_path, save_picture
@@ -147,6 +146,7 @@ def _save_certificate(path: str, puzzle: Puzzle, result: Result, budget: Budget)
 
 
 def _save_page(path: str, answer: Answer) -> bool:
+    from jugplan.cli.batch_file import free_place, say_where
     from jugplan.pictures.page import plan_page, why_no_page
 
     result = _result(answer)
